@@ -78,26 +78,25 @@ def lqr(
     horizon = validation.count("horizon", horizon)
     A, B, Q, R = _matrices(A, B, Q, R)
     n, m = B.shape[-2:]
-    x, one, u = slice(0, n), n, slice(n + 1, None)  # where each lies in z = [x; 1; u]
+    cross, drift = _optional("cross", cross, n, m), _optional("drift", drift, n)
+    q, r, q_final = _optional("q", q, n), _optional("r", r, m), _optional("q_final", q_final, n)
+    Q_final = _optional("Q_final", Q_final, n, n)
+    if Q_final is None:
+        Q_final = Q[..., -1, :, :] if Q.ndim > 2 else Q
 
+    x, one, u = slice(0, n), n, slice(n + 1, None)  # where each lies in z = [x; 1; u]
     F = _blocks((n + 1, n + 1 + m), horizon, A=(A, x, x), B=(B, x, u), drift=(drift, x, one))
     F[..., one, one] = 1
-    # The backup averages C with its transpose, so each term off the diagonal is entered doubled.
     C = _blocks(
         (n + 1 + m, n + 1 + m), horizon,
         Q=(Q, x, x), R=(R, u, u), cross=(cross, x, u), q=(q, x, one), r=(r, one, u),
     )  # fmt: skip
-    C[..., x, n:] *= 2
-    C[..., one, u] *= 2
-    if Q_final is None:
-        Q_final = Q[..., -1, :, :] if Q.ndim > 2 else Q
     final = _blocks((n + 1, n + 1), None, Q_final=(Q_final, x, x), q_final=(q_final, x, one))
-    final[..., x, one] *= 2
 
     batch = _common_shape(dynamics=F.shape[:-3], costs=C.shape[:-3], final_cost=final.shape[:-2])
     K, P, Q_uu = _sweep(F, C, final, batch, horizon)
-    dtype = np.result_type(A, B, Q, R)
-    K, P, Q_uu = (a.reshape(batch + a.shape[1:]).astype(dtype, copy=False) for a in (K, P, Q_uu))
+    if np.result_type(A, B, Q, R) == np.float32:
+        K, P, Q_uu = (array.astype(np.float32) for array in (K, P, Q_uu))
     return Solution(
         K[..., x], K[..., one], P[..., x, x], P[..., x, one], P[..., one, one] / 2, Q_uu
     )
@@ -147,25 +146,35 @@ def _matrices(A: Any, B: Any, Q: Any, R: Any, *, constant: bool = False) -> list
     return [A, B, Q, validation.floats("R", R, (*leading, m, m))]
 
 
+def _optional(name: str, value: Any, *block: int) -> np.ndarray | None:
+    return None if value is None else validation.floats(name, value, (..., *block))
+
+
 def _blocks(
-    shape: tuple[int, int], horizon: int | None, **terms: tuple[Any, int | slice, int | slice]
+    shape: tuple[int, int],
+    horizon: int | None,
+    **terms: tuple[np.ndarray | None, int | slice, int | slice],
 ) -> np.ndarray:
-    """Matrices of zeros with each (value, rows, columns) written in, over all leading axes."""
-    blank = np.empty(shape)
-    placed, leading = [], {}
+    """Matrices of zeros with each (value, rows, columns) written in, over all leading axes.
+
+    A square one is a cost. There, a block off the diagonal is written on both sides of it.
+    """
+    leading = {}
     for name, (value, rows, columns) in terms.items():
-        if value is None:
+        rank = 2 if type(rows) is type(columns) else 1
+        if value is None or value.ndim == rank:
             continue
-        block = blank[rows, columns].shape
-        array = validation.floats(name, value, (..., *block))
-        axes = leading[name] = array.shape[: -len(block)]
-        if len(axes) > (2 if horizon else 1) or (horizon and axes and axes[-1] not in (1, horizon)):
+        axes = leading[name] = value.shape[:-rank]
+        if len(axes) > (2 if horizon else 1) or (horizon and axes[-1] not in (1, horizon)):
             allowed = f"({horizon},) or (problems, {horizon} or 1)" if horizon else "(problems,)"
-            raise ValueError(f"{name} must be {block} or that after {allowed}, got {array.shape}")
-        placed.append((array, rows, columns))
-    matrices = np.zeros(_common_shape(**leading) + shape)
-    for array, rows, columns in placed:
-        matrices[..., rows, columns] = array
+            block = value.shape[-rank:]
+            raise ValueError(f"{name} must be {block} or that after {allowed}, got {value.shape}")
+    matrices = np.zeros(_common_shape(**leading) + shape if leading else shape)
+    for value, rows, columns in terms.values():
+        if value is not None:
+            matrices[..., rows, columns] = value
+            if shape[0] == shape[1] and rows != columns:
+                matrices.swapaxes(-1, -2)[..., rows, columns] = value
     return matrices
 
 
@@ -180,17 +189,17 @@ def _common_shape(**shapes: tuple[int, ...]) -> tuple[int, ...]:
 def _sweep(
     F: np.ndarray, C: np.ndarray, final: np.ndarray, batch: tuple[int, ...], horizon: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    problems, n = batch[0] if batch else 1, F.shape[-2]
-    m = F.shape[-1] - n
-    K = np.empty((problems, horizon, m, n))
-    P = np.empty((problems, horizon + 1, n, n))
-    Q_uu = np.empty((problems, horizon, m, m))
-    P[:, -1] = (final + final.swapaxes(-1, -2)) / 2
-    F, C = (a.reshape((1,) * (4 - a.ndim) + a.shape) for a in (F, C))
-    problem, step = riccati.sweep(F, C, K, P, Q_uu)
-    if step < 0 and np.isfinite(P[:, 0]).all():
+    n, size = F.shape[-2:]
+    K = np.empty((*batch, horizon, size - n, n))
+    P = np.empty((*batch, horizon + 1, n, n))
+    Q_uu = np.empty((*batch, horizon, size - n, size - n))
+    P[..., -1, :, :] = (final + final.swapaxes(-1, -2)) / 2
+    F, C, *results = (array[(None,) * (4 - array.ndim)] for array in (F, C, K, P, Q_uu))
+    problem, step = riccati.sweep(F, C, *results)
+    if step < 0 and np.isfinite(P[..., 0, :, :]).all():
         return K, P, Q_uu
-    if step < 0 or not np.isfinite(Q_uu[problem, step]).all():
+    failed = results[-1][problem, step]
+    if step < 0 or not np.isfinite(failed).all():
         raise ValueError(
             f"The cost-to-go overflows within a horizon of {horizon}: "
             "A has an unstable mode that B cannot reach"
@@ -198,7 +207,7 @@ def _sweep(
     where = f"step {step}" + (f" of problem {problem}" if batch else "")
     raise NotPositiveDefinite(
         f"Q_uu = R + BᵀPB must be positive definite, but at {where} its smallest eigenvalue is "
-        f"{np.linalg.eigvalsh(Q_uu[problem, step])[0]:.3g}: check R, Q and the cross term"
+        f"{np.linalg.eigvalsh(failed)[0]:.3g}: check R, Q and the cross term"
     )
 
 

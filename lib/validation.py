@@ -24,20 +24,25 @@ def floats(name: str, value: Any, shape: Shape = (...,), *, finite: bool = True)
     has_shape(name, array, shape)
     if array.size == 0:
         raise ValueError(f"{name} must not be empty, got shape {array.shape}")
-    if finite and not np.isfinite(array).all():
+    if finite and not all_finite(array):
         raise ValueError(f"{name} must be finite, got {array[~np.isfinite(array)].flat[0]} in it")
     return array if array.dtype == np.float32 else array.astype(float, copy=False)
+
+
+def all_finite(array: np.ndarray) -> bool:
+    return b"\0" not in np.isfinite(array).tobytes()  # on a small array, far quicker than all()
 
 
 def has_shape(name: str, array: Array, shape: Shape) -> None:
     batched = shape[:1] == (...,)
     sizes = shape[1:] if batched else shape
     extra = array.ndim - len(sizes)
-    if (extra == 0 or (batched and extra > 0)) and all(
-        isinstance(size, str) or size == actual
-        for size, actual in zip(sizes, array.shape[extra:], strict=True)
-    ):
-        return
+    if extra == 0 or (batched and extra > 0):
+        for axis, size in enumerate(sizes, extra):
+            if size != array.shape[axis] and not isinstance(size, str):
+                break
+        else:
+            return
     expected = str(shape).replace("'", "").replace("Ellipsis", "...")
     raise ValueError(f"{name} must have shape {expected}, got {tuple(array.shape)}")
 
@@ -66,7 +71,7 @@ def positive(name: str, value: Any, *, or_zero: bool = False) -> float:
 
 
 def count(name: str, value: Any, *, least: int = 1) -> int:
-    if isinstance(value, bool) or not isinstance(value, numbers.Integral) or int(value) < least:
+    if isinstance(value, bool) or not isinstance(value, int | np.integer) or value < least:
         raise ValueError(f"{name} must be a whole number of at least {least}, got {value!r}")
     return int(value)
 
