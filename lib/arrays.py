@@ -10,7 +10,7 @@ Array: TypeAlias = Any  # a NumPy array or a PyTorch tensor
 
 
 def is_tensor(value: object) -> bool:
-    torch = sys.modules.get("torch")
+    torch = None if type(value) is np.ndarray else sys.modules.get("torch")
     return torch is not None and isinstance(value, torch.Tensor)
 
 
@@ -41,6 +41,14 @@ def like(value: Any, template: Array) -> Array:
     return to_numpy(value).astype(template.dtype, copy=False)
 
 
+def plus(base: Array, *terms: tuple[float, Array]) -> Array:
+    """base + c₁ v₁ + c₂ v₂ + …, for terms (c, v). In PyTorch that halves the operations."""
+    fused = is_tensor(base)
+    for factor, values in terms:
+        base = base.add(values, alpha=factor) if fused else base + factor * values
+    return base
+
+
 def split(vectors: Array) -> tuple[Array, ...]:
     """The n components of (..., n) vectors, each of shape (...)."""
     if is_tensor(vectors):
@@ -51,7 +59,7 @@ def split(vectors: Array) -> tuple[Array, ...]:
 def join(*components: Array) -> Array:
     """The inverse of `split`. Each component stays contiguous, so `sin` of it is vectorised."""
     if is_tensor(components[0]):
-        return namespace(components[0]).stack(components).movedim(0, -1)
+        return sys.modules["torch"].stack(components).movedim(0, -1)
     # On a small batch, np.stack and np.moveaxis would take as long as a step's arithmetic.
     stacked = np.array(components)
     return stacked.transpose(*range(1, stacked.ndim), 0)

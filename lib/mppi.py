@@ -181,9 +181,8 @@ class MPPI:
         x = self._as_state(state)
         plan = self._plan.to(x.dtype)
         with torch.inference_mode():
-            noise = self._draw_noise(x)
-            controls = self._clip_(noise + plan[:, None])
-            torch.sub(controls, plan[:, None], out=noise)  # learn from what was really tried
+            controls = self._clip_(self._perturb(plan))
+            noise = controls - plan[:, None]  # learn from what was really tried
             states = rollout(self.dynamics, x, controls)
             costs = self._score(states, controls, plan, noise)
             w = weights(costs, self.temperature)
@@ -200,17 +199,20 @@ class MPPI:
         checked = validation.floats("state", state, ("n",))
         return torch.tensor(checked.copy(), dtype=_first_precision(*given), device=self.device)
 
-    def _draw_noise(self, x: Tensor) -> Tensor:
-        """ε ~ N(0, Σ), (T, K, m), in ± pairs: half the random numbers, and a mean of zero."""
-        m = len(self._cholesky)
+    def _perturb(self, plan: Tensor) -> Tensor:
+        """u + ε, (T, K, m). ε ~ N(0, Σ) comes in ± pairs: half the draws, and a mean of zero."""
+        horizon, m = plan.shape
         # Around a plan of zeros, pairs would cancel in a symmetric state such as hanging still.
-        drawn = (self.samples + 1) // 2 if self._plan.any() else self.samples
+        drawn = (self.samples + 1) // 2 if plan.any() else self.samples
         # PyTorch draws float32 several times faster than float64.
         normal = torch.randn(
-            m, self.horizon * drawn, generator=self._generator, dtype=torch.float32, device=x.device
+            m, horizon * drawn, generator=self._generator, dtype=torch.float32, device=plan.device
         )
-        first = (like(self._cholesky, x) @ like(normal, x)).view(m, self.horizon, drawn)
-        return torch.cat([first, -first[..., : self.samples - drawn]], dim=-1).movedim(0, -1)
+        noise = (like(self._cholesky, plan) @ like(normal, plan)).view(m, horizon, drawn)
+        u, perturbed = plan.T[..., None], plan.new_empty(m, horizon, self.samples)
+        torch.add(u, noise, out=perturbed[..., :drawn])
+        torch.sub(u, noise[..., : self.samples - drawn], out=perturbed[..., drawn:])
+        return perturbed.movedim(0, -1)
 
     def _score(self, states: Tensor, controls: Tensor, plan: Tensor, noise: Tensor) -> Tensor:
         weight = self.temperature if self.control_cost_weight is None else self.control_cost_weight

@@ -48,6 +48,8 @@ class MLP(nn.Module):
         layers = list(itertools.pairwise(self.sizes))
         self.weights = nn.ParameterList(drawn(a, a, b) for a, b in layers)
         self.biases = nn.ParameterList(drawn(a, b) for a, b in layers)
+        # Reading a ParameterList takes as long as a small layer's arithmetic.
+        self._layers = list(zip(self.weights, self.biases, strict=True))
         for side, size in (("input", self.sizes[0]), ("output", self.sizes[-1])):
             self.register_buffer(f"{side}_mean", torch.zeros(size))
             self.register_buffer(f"{side}_scale", torch.ones(size))
@@ -72,7 +74,7 @@ class MLP(nn.Module):
         inputs = like(inputs, self.input_mean)
         validation.has_shape("inputs", inputs, (..., self.sizes[0]))
         h = ((inputs - self.input_mean) / self.input_scale).reshape(-1, self.sizes[0])
-        *hidden, last = zip(self.weights.parameters(), self.biases.parameters(), strict=True)
+        *hidden, last = self._layers
         for W, b in hidden:
             h = ACTIVATIONS[self.activation](torch.addmm(b, h, W))
         W, b = last
@@ -140,9 +142,8 @@ def fit(
         drawn = rng.integers(size, size=batch_size) if size > batch_size else np.arange(size)
         rows = torch.as_tensor(drawn, device=theta.device)
         outputs = network(inputs.index_select(0, rows))
-        value = loss(
-            outputs, targets.index_select(0, rows), weights if weights is None else weights[rows]
-        )
+        chosen = None if weights is None else weights.index_select(0, rows)
+        value = loss(outputs, targets.index_select(0, rows), chosen)
         gradient = torch.cat([g.flatten() for g in torch.autograd.grad(value, parameters)])
         losses[step] = value.detach()
         # Adam. Dividing by 1 - β^t makes up for the start of the running means at zero.

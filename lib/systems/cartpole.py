@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from lib import validation
-from lib.arrays import Array, join, namespace, split
+from lib.arrays import Array, join, namespace, plus, split
 
 
 @dataclass(frozen=True)
@@ -38,18 +38,21 @@ class CartPole:
         xp = namespace(state)
         sin, cos = xp.sin(angle), xp.cos(angle)
         mass, arm = self.cart_mass + self.pole_mass, self.length / 2
-        coupling = self.pole_mass * arm / mass
-        push = control[..., 0] / mass + coupling * spin * spin * sin
-        reaction = coupling * cos
-        spin_rate = (self.gravity * sin - cos * push) / (4 / 3 * arm - reaction * cos)
-        velocity = velocity + self.dt * (push - reaction * spin_rate)
-        spin = spin + self.dt * spin_rate
-        return join(position + self.dt * velocity, velocity, angle + self.dt * spin, spin)
+        lever = self.pole_mass * arm
+        # The cart:  mass × acceleration = push - cos × reaction,  with reaction = lever × spin rate
+        # The pole:  4/3 × arm × spin rate = gravity × sin - cos × acceleration
+        push = plus(control[..., 0], (lever, spin * spin * sin))
+        imbalance = plus(cos * push, (-mass * self.gravity, sin))
+        reaction = imbalance / (cos * cos - 4 / 3 * mass / self.pole_mass)
+        velocity = plus(velocity, (self.dt / mass, push - cos * reaction))
+        spin = plus(spin, (self.dt / lever, reaction))
+        position, angle = plus(position, (self.dt, velocity)), plus(angle, (self.dt, spin))
+        return join(position, velocity, angle, spin)
 
     def cost(self, state: Array, control: Array) -> Array:
         """Zero when the pole is upright and still, over the middle of the rail."""
         state, control = validation.state_and_control(state, control, 4, 1)
         position, velocity, angle, spin = split(state)
         drop = 1 - namespace(state).cos(angle)
-        motion = 0.1 * velocity**2 + 0.05 * spin**2
-        return 10 * drop + position**2 + motion + 0.001 * control[..., 0] ** 2
+        effort = control[..., 0] ** 2
+        return plus(position**2, (10, drop), (0.1, velocity**2), (0.05, spin**2), (0.001, effort))

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from lib import validation
-from lib.arrays import Array, join, namespace, split
+from lib.arrays import Array, join, namespace, plus, split
 
 
 @dataclass(frozen=True)
@@ -33,13 +33,13 @@ class Pendulum:
         angle, velocity = split(state)
         inertia = self.mass * self.length**2 / 3
         weight_torque = self.mass * self.gravity * self.length / 2
-        torque = control[..., 0] + weight_torque * namespace(state).sin(angle)
-        velocity = velocity + (self.dt / inertia) * torque
-        return join(angle + self.dt * velocity, velocity)
+        torque = plus(control[..., 0], (weight_torque, namespace(state).sin(angle)))
+        velocity = plus(velocity, (self.dt / inertia, torque))
+        return join(plus(angle, (self.dt, velocity)), velocity)
 
     def cost(self, state: Array, control: Array) -> Array:
         """Zero when upright and still. The cosine makes every full turn look the same."""
         state, control = validation.state_and_control(state, control, 2, 1)
         angle, velocity = split(state)
         drop = 1 - namespace(state).cos(angle)
-        return 10 * drop + 0.1 * velocity**2 + 0.01 * control[..., 0] ** 2
+        return plus(10 * drop, (0.1, velocity**2), (0.01, control[..., 0] ** 2))
