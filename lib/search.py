@@ -61,7 +61,7 @@ class Search(ABC):
     @property
     def stop(self) -> str | None:
         """Why further generations would be wasted, or None. It is safe to go on regardless."""
-        growth = np.abs(self._root).max() / self._first_spread
+        growth = self._spread() / self._first_spread
         return "converged" if growth < CONVERGED else "diverged" if growth > DIVERGED else None
 
     def ask(self) -> np.ndarray:
@@ -71,6 +71,9 @@ class Search(ABC):
     @abstractmethod
     def tell(self, samples: Any, costs: Any) -> None:
         """Move towards the cheaper samples. They may have been reordered or clipped since `ask`."""
+
+    def _spread(self) -> float:
+        return np.abs(self._root).max()
 
     def _place(self, z: np.ndarray) -> np.ndarray:
         """θ + A z, for each row z of draws from N(0, I)."""
@@ -83,8 +86,7 @@ class Search(ABC):
         samples = _checked("samples", samples, (self.population, len(self._mean)))
         costs = _checked("costs", costs, (self.population,))
         failed = 0
-        # One product finds a NaN or an infinity anywhere, and is the quickest way to look.
-        if not math.isfinite(np.vdot(samples, samples) + np.vdot(costs, costs)):
+        if not (validation.all_finite(samples) and validation.all_finite(costs)):
             validation.floats("samples", samples)
             costs = weighting.usable_costs(costs)
             failed = int(np.isinf(costs).sum())
@@ -95,8 +97,8 @@ class Search(ABC):
         self.generation += 1
         self.discarded += failed
         best = costs.argmin()
-        if costs[best] < self.best_cost:
-            self.best_sample, self.best_cost = samples[best].astype(self._dtype), float(costs[best])
+        if (cost := costs.item(best)) < self.best_cost:
+            self.best_sample, self.best_cost = samples[best].astype(self._dtype), cost
 
     def _set_covariance(self, covariance: np.ndarray) -> None:
         """Σ is capped, well after `stop` says "diverged": a cost may have no minimum."""
@@ -157,6 +159,6 @@ def minimize(
 
 def _checked(name: str, value: Any, shape: tuple[int, ...]) -> np.ndarray:
     """float64 of that shape. The full check takes longer than a small generation's update."""
-    if type(value) is np.ndarray and value.shape == shape and value.dtype == np.float64:
+    if type(value) is np.ndarray and value.shape == shape and value.dtype.char == "d":
         return value
     return validation.floats(name, value, shape, finite=False).astype(float)

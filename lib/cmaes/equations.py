@@ -48,6 +48,17 @@ def _inner(rows: np.ndarray, a: int, b: int) -> float:
 
 
 @compiled
+def draw(z: np.ndarray, mean: np.ndarray, sigma: float, factor: np.ndarray) -> np.ndarray:
+    """(38) to (40): the samples θ + σ A z, (K, n), from (K, n) draws of N(0, I)."""
+    orthogonalise(z)
+    samples = z @ factor.T
+    for k in range(len(z)):
+        for i in range(len(mean)):
+            samples[k, i] = mean[i] + sigma * samples[k, i]
+    return samples
+
+
+@compiled
 def evolution_path(path: np.ndarray, step: np.ndarray, rate: float, mu_eff: float) -> np.ndarray:
     """(43) and (45): a fading sum of steps, scaled so that unselected steps keep its variance."""
     return (1 - rate) * path + math.sqrt(rate * (2 - rate) * mu_eff) * step

@@ -80,8 +80,8 @@ class CMAES(Search):
     def ask(self) -> np.ndarray:
         """K samples of N(θ, σ² C), (K, n), spread evenly over the directions."""
         z = self._rng.standard_normal((self.population, len(self._mean)))
-        equations.orthogonalise(z)
-        samples = self._place(z)
+        samples = equations.draw(z, self._mean, self.sigma, self._factor)
+        samples = samples.astype(self._dtype, copy=False)
         self._asked = samples.astype(float, copy=False).tobytes()
         return samples
 
@@ -108,7 +108,9 @@ class CMAES(Search):
         )
         if self.generation % self._refactor_every == 0:
             self._refactor()
-        self._root = self.sigma * self._factor
+
+    def _spread(self) -> float:
+        return self.sigma * np.abs(self._factor).max()
 
     def _refactor(self) -> None:
         """Find A and A⁻¹, where C = A Aᵀ."""
