@@ -7,24 +7,20 @@ When a simulation blows up, MuJoCo puts it back in its default pose and carries 
 would take for a fine way to stand up. Here that simulation's state becomes NaN, and stays so.
 """
 
-import math
 import os
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import mujoco
 import numpy as np
-from mujoco.batch import Batch
 
 from lib import derivatives, simulation, validation
 from lib.arrays import Array, as_floats, like, to_numpy
 from lib.simulation import Trajectory
+from lib.systems.mujoco_pool import Pool, set_log
 
 _NUDGE = 1e-6
-_ONE_CALLER = threading.Lock()  # callers share a batch, and MuJoCo's log settings
 _HIDDEN_STATE = {
     "delays or sensor history": mujoco.mjtState.mjSTATE_HISTORY,
     "plugins with a state": mujoco.mjtState.mjSTATE_PLUGIN,
@@ -62,13 +58,13 @@ class MujocoSystem:
         substeps: int = 1,
         threads: int | None = None,
     ) -> None:
-        _set_log(logto_file=False)  # no MUJOCO_LOG.TXT, from a plain MuJoCo loop either
+        set_log(logto_file=False)  # no MUJOCO_LOG.TXT, from a plain MuJoCo loop either
         self.model = model if isinstance(model, mujoco.MjModel) else load_model(model)
         self.substeps = validation.count("substeps", substeps)
         self.state_size = self.model.nq + self.model.nv + self.model.na
         self.control_size = self.model.nu
         _refuse_unsupported(self.model)
-        self._pool = _Pool(0 if threads is None else validation.count("threads", threads))
+        self._pool = Pool(0 if threads is None else validation.count("threads", threads))
 
     @property
     def dt(self) -> float:
@@ -108,13 +104,13 @@ class MujocoSystem:
         )
         x, u, push = to_numpy(state), to_numpy(control), validation.floats("push", push)
         shape = _broadcast(state=x.shape[:-1], control=u.shape[:-1], push=push.shape)
-        with self._pool.lend(self.model, math.prod(shape)) as (batch, ids):
-            rows = self._load(batch, x, shape)
-            batch.ctrl[: len(ids)].reshape(*shape, self.control_size)[...] = u
-            batch.xfrc_applied[: len(ids), self.model.dof_bodyid[0], 0].reshape(shape)[...] = push
-            batch.step(ids, self.substeps)
-            rows[_blown_up(batch, shape)] = np.nan
-            return like(rows.copy(), state)
+        with self._pool.lend(self.model, shape) as simulations:
+            simulations.start(x)
+            simulations.controls[...], simulations.pushes[...] = u, push
+            simulations.batch.step(simulations.ids, self.substeps)
+            following = simulations.states.copy()
+            following[simulations.blown_up()] = np.nan
+        return like(following, state)
 
     def linearize(self, states: Any, controls: Any) -> tuple[np.ndarray, np.ndarray]:
         """A = ∂f/∂x, (..., n, n), and B = ∂f/∂u, (..., n, m), from one batched step.
@@ -153,24 +149,15 @@ class MujocoSystem:
         held = by_sample.reshape(-1, len(u), m).repeat(self.substeps, axis=1)
         states = np.empty((len(u) + 1, *shape, n))
         states[0] = x
-        with self._pool.lend(self.model, len(held)) as (batch, ids):
-            self._load(batch, x, shape)
+        with self._pool.lend(self.model, shape) as simulations:
+            simulations.start(x)
+            batch, ids = simulations.batch, simulations.ids
             physics = mujoco.mjtState.mjSTATE_PHYSICS
             record = batch.rollout(held.shape[1], held, record=[physics], ids=ids)[physics]
             ends = record[:, self.substeps - 1 :: self.substeps]
             states[1:] = ends.swapaxes(0, 1).reshape(states[1:].shape)
-            states[1:, _blown_up(batch, shape)] = np.nan
+            states[1:, simulations.blown_up()] = np.nan
         return Trajectory(like(states, start), like(np.moveaxis(by_sample, -2, 0).copy(), start))
-
-    def _load(self, batch: Batch, x: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
-        """Start the first simulations afresh from x, and return a live view of their states."""
-        count = math.prod(shape)
-        batch.time[:count] = batch.qacc_warmstart[:count] = batch.xfrc_applied[:count] = 0
-        batch.warning[:count] = 0
-        rows = batch.state[:count, 1 : 1 + self.state_size]  # MuJoCo stores the time, then x
-        rows = rows.reshape(*shape, self.state_size)
-        rows[...] = x
-        return rows
 
 
 def total_cost(cost: Callable[[Array, Array], Array], trajectory: Trajectory) -> np.ndarray:
@@ -180,47 +167,9 @@ def total_cost(cost: Callable[[Array, Array], Array], trajectory: Trajectory) ->
     return np.where(np.isnan(to_numpy(trajectory.states[-1])).any(-1), np.inf, costs.sum(axis=0))
 
 
-class _Pool:
-    """One batch of simulations, which grows to the largest size asked for."""
-
-    def __init__(self, threads: int) -> None:
-        self._threads = threads
-        self._batch: Batch | None = None
-
-    def __reduce__(self) -> tuple[type, tuple[int]]:
-        return _Pool, (self._threads,)  # threads cannot be copied or pickled
-
-    @contextmanager
-    def lend(self, model: mujoco.MjModel, count: int) -> Iterator[tuple[Batch, np.ndarray]]:
-        """The batch, and the ids of its first `count` simulations."""
-        if count == 0:
-            raise ValueError("state and control must not be empty, got a batch of no states")
-        with _ONE_CALLER:
-            if self._batch is None or self._batch.nsim < count:
-                self._batch = Batch(model, count, self._threads)
-            self._batch.set_models(model)  # or the batch would run on a copy, and miss any edit
-            # A thousand samples can warn at once; the warning counters say the same quietly.
-            before = _set_log(logto_console=False, logto_file=False)
-            try:
-                yield self._batch, np.arange(count, dtype=np.int32)
-            finally:
-                before.set()
-
-
-def _set_log(**settings: bool) -> mujoco.MjLogConfig:
-    """Change where MuJoCo's warnings go, and return the former settings."""
-    before, after = mujoco.MjLogConfig.get(), mujoco.MjLogConfig.get()
-    for name, value in settings.items():
-        setattr(after, name, value)
-    after.set()
-    return before
-
-
-def _blown_up(batch: Batch, shape: tuple[int, ...]) -> np.ndarray:
-    return batch.warning[: math.prod(shape), :, 1].any(axis=1).reshape(shape)
-
-
 def _broadcast(**shapes: tuple[int, ...]) -> tuple[int, ...]:
+    if len(distinct := set(shapes.values()) - {()}) == 1:  # usual, and far quicker
+        return distinct.pop()
     try:
         return np.broadcast_shapes(*shapes.values())
     except ValueError:
