@@ -54,8 +54,9 @@ def _by_sweeps(mdp: MDP, gamma: float, sweeps: int, tol: float, max_iterations: 
     model, can_end, ahead = table(mdp), mdp.ending.any(), gamma / (1 - gamma)
     V, V_new = np.zeros(mdp.n_states), np.empty(mdp.n_states)
     policy, evaluate = (np.empty(len(V), int), evaluator(mdp)) if sweeps else (None, None)
+    dense = mdp.transitions.nnz == mdp.rewards.size * mdp.n_states or None
     for iteration in range(1, max_iterations + 1):
-        low, high = improve(model, gamma, V, V_new, policy)
+        low, high = improve(model, gamma, V, V_new, policy, dense)
         V, V_new = V_new, V
         if can_end:  # the end is one more state, whose value never changes
             low, high = min(low, 0.0), max(high, 0.0)

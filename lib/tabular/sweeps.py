@@ -25,10 +25,16 @@ def table(mdp: MDP) -> Table:
 
 @numba.njit(cache=True, fastmath={"contract", "reassoc"})
 def improve(
-    model: Table, gamma: float, V: np.ndarray, V_new: np.ndarray, policy: np.ndarray | None
+    model: Table,
+    gamma: float,
+    V: np.ndarray,
+    V_new: np.ndarray,
+    policy: np.ndarray | None,
+    dense: bool | None,
 ) -> tuple[float, float]:
     """V_new(s) = max_a [R(s, a) + γ Σ_s' P(s' | s, a) V(s')], and the best actions if asked.
 
+    `dense` is True if every row is full, or None: Numba leaves out the branch of a None.
     Returns the smallest and the largest of V_new - V.
     """
     first, successors, chances, R = model
@@ -38,6 +44,8 @@ def improve(
         best, best_action = -np.inf, 0
         for a in range(A):
             expected, end = 0.0, first[uint64(s * A + a + 1)]
+            if dense is not None:
+                expected, j = _full_row(chances, j, V), end
             while j < end:
                 expected += chances[j] * V[successors[j]]
                 j += uint64(1)
@@ -49,6 +57,15 @@ def improve(
             policy[s] = best_action
         low, high = min(low, best - V[s]), max(high, best - V[s])
     return low, high
+
+
+@numba.njit(inline="always")
+def _full_row(chances: np.ndarray, begin: int, V: np.ndarray) -> float:
+    """A row that can lead to every state lists them in order, so it is a plain dot product."""
+    expected = 0.0
+    for s in range(len(V)):
+        expected += chances[begin + uint64(s)] * V[s]
+    return expected
 
 
 def evaluator(mdp: MDP) -> Callable[..., np.ndarray]:
@@ -70,8 +87,10 @@ def _evaluator(width: int) -> Callable[..., np.ndarray]:
         for _ in range(sweeps):
             for s in range(len(V)):
                 begin = uint64(s * width if width else first[s])
-                expected = 0.0
-                for k in range(width if width else np.int64(first[s + 1] - first[s])):
+                expected, count = 0.0, width if width else np.int64(first[s + 1] - first[s])
+                if not width and count == len(V):
+                    expected, count = _full_row(chances, begin, V), 0
+                for k in range(count):
                     expected += chances[begin + uint64(k)] * V[successors[begin + uint64(k)]]
                 V_new[s] = R[s] + gamma * expected
             V, V_new = V_new, V
