@@ -96,6 +96,14 @@ class Policy:
         """The control to send: the mean, within the limit."""
         return np.minimum(np.maximum(self.mean(features), -self.limit), self.limit)
 
+    def averaged_with(self, other: "Policy") -> "Policy":
+        """This policy with its weights halfway to those of another, which it was trained from."""
+        return replace(
+            self,
+            weights=tuple((a + b) / 2 for a, b in zip(self.weights, other.weights, strict=True)),
+            biases=tuple((a + b) / 2 for a, b in zip(self.biases, other.biases, strict=True)),
+        )
+
     def network(self) -> "MLP":
         """A copy of μ for one view, in PyTorch."""
         from lib.models.network import MLP

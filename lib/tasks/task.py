@@ -54,6 +54,9 @@ class Task:
     # or None if it has nothing left to learn, which ends the training
     stage: Callable[["Task", int, Policy, Meter, np.random.Generator], Stage | None]
     rounds: tuple[int, ...]  # the number of iterations in each
+    # From this round on, the network keeps half of each round's change. One round's few
+    # trajectories would otherwise undo much of what the earlier ones taught.
+    settling: int | None = None
     trajectories: int
     horizon: int
     hidden: tuple[int, ...]  # the sizes of the network's hidden layers
@@ -68,6 +71,8 @@ class Task:
             for size in sizes:
                 validation.count(f"each of {name}", size)
         validation.count("the number of rounds", len(self.rounds))
+        if self.settling is not None:
+            validation.count("settling", self.settling)
         validation.count("trajectories", self.trajectories)
         validation.count("horizon", self.horizon)
         validation.positive("cost_scale", self.cost_scale)

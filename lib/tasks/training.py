@@ -100,8 +100,10 @@ class Training:
             self.search.step()
         self._histories[index] = history = self.search.history
         if len(history) == self.task.rounds[index]:
-            notes = self._origin | {"rounds": index + 1}
-            self.checkpoint = replace(self.search.policy, notes=notes)
+            policy = self.search.policy
+            if self.task.settling is not None and index >= self.task.settling:
+                policy = policy.averaged_with(self.checkpoint)
+            self.checkpoint = replace(policy, notes=self._origin | {"rounds": index + 1})
         if bar is not None:
             bar.set_postfix_str(summary(history[-1]), refresh=False)
             bar.update()

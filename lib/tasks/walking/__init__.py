@@ -1,4 +1,4 @@
-"""The walker's four tasks. They differ only in where it practises, and for how long."""
+"""The walker's four tasks. They share one cost and one set of features, and differ in practice."""
 
 from dataclasses import replace
 
@@ -51,8 +51,11 @@ PUSHES = replace(
 ROUGH = replace(
     TERRAIN,
     name="walker-rough",
-    stage=Practice(push=800, slope=16, ramp=3, enough=0.97),
-    rounds=(3,) * 3 + (8,) * 7,
+    stage=Practice(push=800, slope=16, ramp=3, enough=0.98),
+    rounds=(3,) * 3 + (5,) * 8,
+    settling=5,
     trajectories=36,
+    hidden=(128, 128),
+    settings=replace(WALKER.settings, fit_steps=800),
     exam=exams.ROUGH,
 )
