@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from benchmarks.timing import compare, header
+from benchmarks.timing import compare, floor_header, header
 from lib.arrays import Array
 from lib.cmaes import CMAES
 from lib.cmaes.rates import default_population
@@ -85,6 +85,17 @@ def ours_one_by_one(n: int) -> None:
     run(CMAES(np.ones(n), SIGMA, seed=0), lambda samples: np.array([bowl(x) for x in samples]))
 
 
+def unavoidable(n: int) -> None:
+    """One call of NumPy for each of a generation's draws, samples, ranks, mean and covariance."""
+    rng, A, K = np.random.default_rng(0), np.eye(n), default_population(n)
+    weights = np.ones(K)
+    for _ in range(GENERATIONS):
+        samples = rng.standard_normal((K, n)).dot(A)
+        bowl(samples).argsort()
+        weights.dot(samples)
+        samples.T.dot(samples)
+
+
 def main() -> None:
     for peer in (pycma, cmaes, evotorch, modcma):
         header(peer.__name__)
@@ -93,6 +104,9 @@ def main() -> None:
     for n in SIZES:
         label = f"The same with one cost call a sample, n = {n}"
         compare(label, partial(ours_one_by_one, n), partial(modcma, n), repeats=15)
+    floor_header("The cost and five calls of NumPy")
+    for n in SIZES:
+        compare(f"modcma, n = {n}", partial(unavoidable, n), partial(modcma, n), repeats=15)
 
 
 if __name__ == "__main__":

@@ -2,14 +2,17 @@
 
     python -m benchmarks.results [TASK ...] [--afresh] [--method NAME] [--seeds N]
 
-Each run is added to assets/results.json as it ends, and a run that is there is not repeated.
+One run goes to each core. Each is added to assets/results.json as it ends, and a run that is there
+is not repeated.
 """
 
 import argparse
 import json
+import multiprocessing
 import re
 import time
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor, as_completed
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -26,17 +29,18 @@ from lib.tasks.walking.practice import Rehearsal
 DATA = resources.find("assets", "results.json")
 PAGE = Path(__file__).parents[1] / "docs" / "results.md"
 WALKING = [name for name, task in TASKS.items() if task.system == "walker"]
-LARGE, SMALL = 64, 12  # units in each of the two hidden layers
+SMALL = 12  # units in each of the two hidden layers, for the ablation
+UNITS = {name: task.hidden[0] for name, task in TASKS.items()}
 EXAM_SEED = 100  # kept for this page: choose no constant by these trials
 
 # (task, units): the number of seeds for each of METHODS
 PLAN = {
-    ("swimmer", LARGE): (10, 3, 3, 3),
-    ("walker", LARGE): (10, 3, 5, 3),
+    ("swimmer", UNITS["swimmer"]): (10, 5, 5, 5),
+    ("walker", UNITS["walker"]): (10, 5, 5, 5),
     ("walker", SMALL): (5, 0, 5, 0),
-    ("walker-terrain", LARGE): (5, 1, 1, 1),
-    ("walker-pushes", LARGE): (5, 1, 1, 1),
-    ("walker-rough", LARGE): (5, 1, 1, 1),
+    ("walker-terrain", UNITS["walker-terrain"]): (5, 3, 3, 3),
+    ("walker-pushes", UNITS["walker-pushes"]): (5, 3, 3, 3),
+    ("walker-rough", UNITS["walker-rough"]): (5, 3, 3, 3),
 }
 
 Result = dict[str, Any]
@@ -71,11 +75,11 @@ def carry_out(run: Run) -> Result:
         return stage
 
     training = Training(replace(task, stage=watched), seed=run.seed, method=run.method)
-    cpu, wall = time.process_time(), time.perf_counter()
+    began = time.process_time()
     policy = training.run(progress=False)
-    cpu, wall = time.process_time() - cpu, time.perf_counter() - wall
+    seconds = time.process_time() - began
 
-    first_walker = run.task in WALKING and run.seed == 0 and run.units == LARGE
+    first_walker = run.task in WALKING and run.seed == 0 and run.units != SMALL
     if first_walker and run.method == "gps":
         save_policy(policy, resources.find("assets", "policies", f"{run.task}.npz"))
     exams = {}
@@ -85,13 +89,13 @@ def carry_out(run: Run) -> Result:
         score = exam.take(policy, seed=EXAM_SEED)
         speed = round(score.median_speed, 3)
         exams[name] = {"rate": score.rate, "speed": speed, "passed": score.passed}
+    for_lesson_12 = (run.task, run.method, run.seed) == ("walker-pushes", "gps", 0)
     return vars(run) | {
-        "cpu_seconds": round(cpu, 1),
-        "wall_seconds": round(wall, 1),
+        "cpu_seconds": round(seconds, 1),
         "simulator_steps": training.simulator_steps,
         "divergences": [float(f"{record.divergence:.3g}") for record in training.history],
         "exams": exams,
-        "pushes": pushes if run == Run("walker-pushes", LARGE, "gps", 0) else [],  # for lesson 12
+        "pushes": pushes if for_lesson_12 else [],
     }
 
 
@@ -115,13 +119,11 @@ def tables(results: list[Result]) -> dict[str, list[str]]:
             if (task, SMALL) in PLAN and method in ("gps", "clone-samples"):
                 cells = [f"{units}, {units}", names[1], *outcome, _spread(last, ".2f")]
                 rows["ablation"].append(_row(cells))
-            if units != LARGE:
+            if units == SMALL:
                 continue
-            seconds = (
-                _spread([run[f"{k}_seconds"] for run in runs], ".0f") for k in ("cpu", "wall")
-            )
+            seconds = _spread([run["cpu_seconds"] for run in runs], ".0f")
             steps = _spread([run["simulator_steps"] / 1e6 for run in runs], ".1f")
-            rows["methods"].append(_row([*names, *outcome, *seconds, steps]))
+            rows["methods"].append(_row([*names, *outcome, seconds, steps]))
             if method == "gps":
                 peaks = [max(run["divergences"]) for run in runs]
                 cells = [names[0], *(_spread(values, ".2f") for values in (first, peaks, last))]
@@ -178,12 +180,18 @@ def main(arguments: list[str] | None = None) -> None:
     if options.afresh:
         results = [result for result in results if not any(run.matches(result) for run in chosen)]
     _write(results)
-    for run in chosen:
-        if not any(map(run.matches, results)):
-            results.append(result := carry_out(run))
+    missing = [run for run in chosen if not any(map(run.matches, results))]
+    missing.sort(key=lambda run: (run.method != "gps", run.seed))  # the first seeds of all, first
+    pool = ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn"))
+    try:
+        runs = {pool.submit(carry_out, run): run for run in missing}
+        for ended in as_completed(runs):
+            results.append(result := ended.result())
             rates = {name: exam["rate"] for name, exam in result["exams"].items()}
-            print(f"{run}: {result['cpu_seconds']:.0f} CPU s, {rates}", flush=True)
+            print(f"{runs[ended]}: {result['cpu_seconds']:.0f} CPU s, {rates}", flush=True)
             _write(results)
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 if __name__ == "__main__":

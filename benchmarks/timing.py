@@ -24,6 +24,12 @@ def compare(
     return float(ratio)
 
 
+def floor_header(work: str) -> None:
+    """For `compare` with only the unavoidable `work` in the place of ours."""
+    print(f"\n| Problem | {work} | The peer | Best possible ratio | First call |")
+    print("|---|---|---|---|---|")
+
+
 def seconds(function: Callable[[], object]) -> float:
     began = time.perf_counter()
     function()

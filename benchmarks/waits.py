@@ -20,14 +20,22 @@ from benchmarks.timing import duration, seconds
 from tests.course.lab import Notebook, running_lab
 from tests.lessons.support import LESSONS, ROOT
 
-# From a key press on a slider to the frame that shows the new picture, by the browser's clock.
+# Each kind of control, and three keys that move it.
+CONTROLS = {
+    ".noUi-handle": ("Home", "End", "ArrowLeft"),
+    ".widget-checkbox input": ("Space",) * 3,
+    ".widget-dropdown select": ("ArrowDown",) * 3,
+    "g.goal": ("ArrowLeft",) * 3,  # the car's
+}
+# From a key press on a control to the frame that shows the new picture, by the browser's clock.
 WATCH = """output => { window.answered = new Promise(done => {
     let pressed;
     const once = {capture: true, once: true};
     output.addEventListener("keydown", () => pressed = performance.now(), once);
     setTimeout(() => done(null), 3000);
     const watcher = new MutationObserver(changes => {
-        const aside = change => change.target.closest(".widget-slider, output");
+        const controls = ".widget-inline-hbox:not(.widget-html), output, button, .obstacles";
+        const aside = change => change.target.closest(controls);
         if (!pressed || changes.every(aside)) return;
         watcher.disconnect();
         requestAnimationFrame(() => done(performance.now() - pressed));
@@ -46,16 +54,17 @@ def commands(folder: Path) -> None:
         print(f"| `course {' '.join(Path(str(w)).name for w in words)}` | {duration(median)} |")
 
 
-def slider_answers(lesson: Notebook, cells: list[dict[str, Any]]) -> list[float]:
-    """For each slider of the lesson, the median milliseconds over three moves."""
+def widget_answers(lesson: Notebook, cells: list[dict[str, Any]]) -> list[float]:
+    """For each control of the lesson, the median milliseconds over three moves."""
     medians = []
     for cell in cells:
         if "widget-view" not in str([list(o.get("data", ())) for o in cell.get("outputs", ())]):
             continue
         output = lesson.cell(cell["id"]).locator(".jp-Cell-outputArea")
-        for handle in output.locator(".noUi-handle").all():
+        found = [(h, keys) for kind, keys in CONTROLS.items() for h in output.locator(kind).all()]
+        for handle, keys in found:
             times = []
-            for key in ("Home", "End", "ArrowLeft"):
+            for key in keys:
                 output.evaluate(WATCH)
                 handle.press(key)
                 times.append(lesson.page.evaluate("window.answered"))
@@ -80,12 +89,12 @@ def row(browser: Any, url: str, work: Path, name: str) -> str:
     check = max(t for key, t in times.items() if key.endswith("-check"))
     # A progress bar is saved as it began, with an unknown rate.
     silent = max((c for c in cells[1:] if "<?, ?" not in str(c["outputs"])), key=elapsed)
-    slider = max(slider_answers(lesson, cells), default=None)
+    control = max(widget_answers(lesson, cells), default=None)
     lesson.command("notebook:shutdown-kernel")
     lesson.page.close()
     return (
         f"| {name} | {sum(times.values()):.0f} s | {elapsed(cells[0]):.1f} s | {check:.2f} s "
-        f"| {elapsed(silent):.1f} s ({silent['id']}) | {f'{slider:.0f} ms' if slider else ''} "
+        f"| {elapsed(silent):.1f} s ({silent['id']}) | {f'{control:.0f} ms' if control else ''} "
         f"| {path.stat().st_size / 1e6:.1f} MB |"
     )
 
@@ -97,7 +106,7 @@ def main() -> None:
         print(
             "\n| Lesson | All | First cell | Slowest check | Slowest cell without progress ", end=""
         )
-        print("| Slowest slider | Saved |\n|---|---|---|---|---|---|---|")
+        print("| Slowest control | Saved |\n|---|---|---|---|---|---|---|")
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         with running_lab(folder) as url:
             for name in sys.argv[1:] or LESSONS:

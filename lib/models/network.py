@@ -48,8 +48,6 @@ class MLP(nn.Module):
         layers = list(itertools.pairwise(self.sizes))
         self.weights = nn.ParameterList(drawn(a, a, b) for a, b in layers)
         self.biases = nn.ParameterList(drawn(a, b) for a, b in layers)
-        # Reading a ParameterList takes as long as a small layer's arithmetic.
-        self._layers = list(zip(self.weights, self.biases, strict=True))
         for side, size in (("input", self.sizes[0]), ("output", self.sizes[-1])):
             self.register_buffer(f"{side}_mean", torch.zeros(size))
             self.register_buffer(f"{side}_scale", torch.ones(size))
@@ -74,7 +72,7 @@ class MLP(nn.Module):
         inputs = like(inputs, self.input_mean)
         validation.has_shape("inputs", inputs, (..., self.sizes[0]))
         h = ((inputs - self.input_mean) / self.input_scale).reshape(-1, self.sizes[0])
-        *hidden, last = self._layers
+        *hidden, last = zip(self.weights.parameters(), self.biases.parameters(), strict=True)
         for W, b in hidden:
             h = ACTIVATIONS[self.activation](torch.addmm(b, h, W))
         W, b = last

@@ -177,6 +177,14 @@ def test_a_trajectory_depends_on_no_earlier_rollout_and_no_thread_count():
             np.testing.assert_array_equal(result, expected)
 
 
+def test_a_push_is_not_left_over_for_a_batch_of_another_shape():
+    walker, controls = Walker(), np.zeros((3, 2, 2, 6))
+    expected = walker.rollout(walker.start, controls).states
+    for shape in [(2, 2), (4,), (7,), ()]:
+        walker.step(walker.start, np.zeros((*shape, 6)), push=500)
+        np.testing.assert_array_equal(walker.rollout(walker.start, controls).states, expected)
+
+
 def test_edits_of_the_model_take_effect_and_copies_are_independent():
     system, state, control = case("walker")
     before = system.step(state, control)

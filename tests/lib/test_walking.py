@@ -168,6 +168,21 @@ def test_training_ends_early_once_practice_finds_no_trouble():
     assert policy.weights[0].tolist() == load_policy("walker").weights[0].tolist()
 
 
+def test_a_settling_round_keeps_half_of_its_change_and_resumes_exactly():
+    whole = replace(TINY, stage=Practice(episodes=1), rounds=(1, 1))
+    training = Training(task := replace(whole, settling=1))
+    training.step()
+    before, after = training.checkpoint, Training(whole).run(progress=False)
+    resumed = Training(task, resume=before).run(progress=False)
+    for kept in (training.run(progress=False), resumed):
+        layers = zip(*(p.weights + p.biases for p in (before, kept, after)), strict=True)
+        for old, middle, new in layers:
+            assert np.abs(new - old).max() > 1e-4
+            np.testing.assert_allclose(middle - old, new - middle, atol=1e-6)
+    with pytest.raises(ValueError, match="settling"):
+        replace(whole, settling=0)
+
+
 @pytest.mark.parametrize("count", [1, 3])
 def test_a_few_trajectories_and_a_policy_that_always_falls_still_train(count):
     stage = Practice(push=100, slope=5, episodes=1)
