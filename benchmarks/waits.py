@@ -20,10 +20,10 @@ from benchmarks.timing import duration, seconds
 from tests.course.lab import Notebook, running_lab
 from tests.lessons.support import LESSONS, ROOT
 
-# Each kind of control, and three keys that move it.
+# Each kind of control, and the keys that move it.
 CONTROLS = {
     ".noUi-handle": ("Home", "End", "ArrowLeft"),
-    ".widget-checkbox input": ("Space",) * 3,
+    ".widget-checkbox input": ("Space",),  # going back could be answered from a cache
     ".widget-dropdown select": ("ArrowDown",) * 3,
     "g.goal": ("ArrowLeft",) * 3,  # the car's
 }
@@ -55,7 +55,7 @@ def commands(folder: Path) -> None:
 
 
 def widget_answers(lesson: Notebook, cells: list[dict[str, Any]]) -> list[float]:
-    """For each control of the lesson, the median milliseconds over three moves."""
+    """For each control of the lesson, the median milliseconds over its moves."""
     medians = []
     for cell in cells:
         if "widget-view" not in str([list(o.get("data", ())) for o in cell.get("outputs", ())]):

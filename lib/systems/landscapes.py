@@ -1,6 +1,7 @@
 """Test functions for optimisers. Each maps (..., n) points to (...) costs, whose minimum is 0."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -18,8 +19,7 @@ def sphere(points: Any) -> np.ndarray:
 def ellipsoid(points: Any, condition: float = 1e6) -> np.ndarray:
     """A bowl about the origin, `condition` times more curved along the last axis than the first."""
     x = _checked(points)
-    powers = np.arange(x.shape[-1], dtype=x.dtype) / max(x.shape[-1] - 1, 1)
-    return x**2 @ validation.positive("condition", condition) ** powers
+    return x**2 @ _curvatures(x.shape[-1], validation.positive("condition", condition), x.dtype)
 
 
 def rosenbrock(points: Any) -> np.ndarray:
@@ -47,6 +47,11 @@ def rotated(landscape: Landscape, n: int, seed: int = 0) -> Landscape:
         return landscape(x @ rotation.astype(x.dtype, copy=False))
 
     return turned
+
+
+@lru_cache(maxsize=16)
+def _curvatures(n: int, condition: float, dtype: np.dtype) -> np.ndarray:
+    return condition ** (np.arange(n, dtype=dtype) / max(n - 1, 1))
 
 
 def _checked(points: Any) -> np.ndarray:
