@@ -57,7 +57,7 @@ def test_it_alternates_and_lifts_its_feet_and_neither_hops_nor_skates(name):
     _, soles = plain_loop(Walker(), load_policy(name), 8, seed=5)
     x, z = soles[100:, :, 0], soles[100:, :, 2] - 0.03
     feet = z.reshape(-1, 2, 2).min(axis=-1)
-    assert (feet.max(axis=0) > 0.1).all() and feet.min() > -0.03
+    assert (feet.max(axis=0) > 0.1).all() and feet.min() > -0.035  # the ground is soft
     assert (feet.min(axis=1) > 0.005).mean() < 0.02
     lead = x[:, 0] - x[:, 2]
     assert 10 <= np.count_nonzero(np.diff(lead > 0)) <= 18
@@ -96,6 +96,20 @@ def test_flat_policy_does_not_depend_on_the_details_of_the_model(change):
     change(walker)
     exam = replace(WALKER.exam, robot=lambda _: walker, seconds=15, trials=10)
     assert exam.take(load_policy("walker"), seed=2).passed
+
+
+@pytest.mark.parametrize("name", WALKING)
+def test_no_policy_needs_its_feet_to_sink(name):
+    exam, policy = TASKS[name].exam, load_policy(name)
+
+    def on_hard_ground(rng):
+        harder_ground(walker := exam.robot(rng))
+        return walker
+
+    harder_ground(level := Walker())
+    assert plain_loop(level, policy, 8, seed=5)[1][100:, :, 2].min() - 0.03 > -0.01
+    shorter = {"trials": min(exam.trials, 50), "seconds": min(exam.seconds, 10)}
+    assert replace(exam, robot=on_hard_ground, **shorter).take(policy, seed=2).rate >= 0.9
 
 
 def test_episodes_abreast_are_the_plain_loop():
