@@ -23,7 +23,8 @@ from lib.tasks import Task, Training
 from lib.tasks.swimming import SWIMMER
 
 DATA = resources.find("assets", "swimmer_baselines.json")
-STUDENTS = {"network": SWIMMER, "linear": replace(SWIMMER, hidden=())}
+ONE_ROUND = replace(SWIMMER, rounds=SWIMMER.rounds[:1])  # so that every method has the same budget
+STUDENTS = {"network": ONE_ROUND, "linear": replace(ONE_ROUND, hidden=())}
 SEEDS = range(5)
 COMPARED = (*METHODS, "cma-es")
 BUDGET = 440_000  # simulator steps for CMA-ES: what GPS takes with its first guesses, rounded up

@@ -18,6 +18,8 @@ from lib.tasks.task import Meter, Stage, Task
 _FROM_REST = 2  # this many trajectories begin at the usual start, and the others under way
 _SETTLED = 55  # steps; before then, MPPI's strokes may be false starts
 _STROKE = 26  # steps; first trajectories begin over this long, to cover each phase of a stroke
+_PRACTICE_RUNS, _PRACTICE_STEPS = 64, 600
+_FAST_ENOUGH = 0.45  # m/s in every practice run: more than the exam asks, to leave a margin
 
 
 def weigh(speed: Any, heading: Any, joints: Any, controls: Any) -> np.ndarray:
@@ -67,12 +69,16 @@ def stage(
     rng: np.random.Generator,
     *,
     strokes: Trajectory | None = None,
-) -> Stage:
+) -> Stage | None:
     """Overlapping pieces of MPPI's strokes, which iLQR smooths and gives feedback.
 
-    `strokes` is a result of `first_strokes`, if there is one already.
+    Now and then MPPI coasts, and the policy copies it. Only then is there a later round, on new
+    strokes. `strokes` is a result of `first_strokes` for the first round, if there is one already.
     """
-    swimmer, run = task.robot(), strokes or first_strokes(task, meter, rng)
+    if index and _slowest_practice(task, policy, meter, rng) > _FAST_ENOUGH:
+        return None
+    swimmer = task.robot()
+    run = first_strokes(task, meter, rng) if index or strokes is None else strokes
     under_way = max(task.trajectories - _FROM_REST, 1)
     times = _SETTLED + _STROKE * np.arange(under_way) // under_way
     starts = run.states[times]
@@ -86,6 +92,13 @@ def stage(
     # With more iterations each piece would go its own way, and no one policy could follow all.
     teacher = ilqr(dynamics, cost, starts, pieces, bounds=swimmer.bounds, iterations=2)
     return Stage(swimmer, starts, teacher.controller.act)
+
+
+def _slowest_practice(task: Task, policy: Policy, meter: Meter, rng: np.random.Generator) -> float:
+    swimmer = task.robot()
+    act, starts = task.controller(swimmer, policy), swimmer.starts(_PRACTICE_RUNS, rng)
+    ends = simulate(meter.dynamics(swimmer), act, starts, _PRACTICE_STEPS).states[-1]
+    return float((ends - starts)[:, 0].min() / (_PRACTICE_STEPS * swimmer.dt))
 
 
 def _cost(task: Task, swimmer: Robot) -> Callable[[Array, Array], np.ndarray]:
@@ -102,7 +115,7 @@ SWIMMER = Task(
     features=Swimmer.features,
     process_noise=(0.001,) * 5 + (0.005,) * 5,
     stage=stage,
-    rounds=(20,),
+    rounds=(20, 10, 10),
     trajectories=8,
     horizon=50,
     hidden=(64, 64),

@@ -34,6 +34,14 @@ def test_an_untrained_policy_fails_the_exam():
     assert not score.passed and np.abs(score.speeds).max() < 0.1
 
 
+def test_only_a_slow_policy_gets_another_round():
+    task, swims = replace(swimming.SWIMMER, horizon=5), load_policy("swimmer")
+    timid = replace(swims, limit=0.1)
+    assert 0 < task.exam.take(timid).median_speed < 0.4
+    stages = [task.stage(task, 1, p, Meter(), np.random.default_rng(0)) for p in (swims, timid)]
+    assert stages[0] is None and len(stages[1].starts) == task.trajectories
+
+
 @pytest.mark.parametrize("count", [1, 3, 8])
 def test_the_first_teachers_start_from_rest_and_all_round_the_stroke(count):
     robot = Swimmer(threads=1)
