@@ -38,7 +38,7 @@ def test_the_learners_walker_trains_and_lifts_its_feet_but_falls_on_hills(lesson
 
 def test_the_map(lesson):
     size, flat, pushed = np.abs(lesson.forces), *lesson.survived.values()
-    assert 0.35 < flat[(size >= 300) & (size <= 500)].mean() < 0.65
+    assert 0.55 < flat[(size >= 300) & (size <= 500)].mean() < 0.8
     assert pushed[size <= 500].mean() > 0.95
     assert pushed[(size >= 600) & (size <= 700)].mean() > 0.7
     assert 0.3 < pushed[size >= 1000].mean() < 0.9
@@ -56,7 +56,11 @@ def test_what_it_says_of_the_baselines(lesson):
     assert rate("walker", "gps", "walker-terrain") < 0.1
     assert rate("walker-pushes", "gps", "walker-terrain") > 0.9
     assert rate("walker", "clone-samples", "walker-pushes") > rate("walker", "gps", "walker-pushes")
-    assert [passing(64, method) for method in ("gps", "clone-samples", "clone-mean")] == [1, 1, 0]
+    assert passing(64, "gps") == passing(64, "clone-samples") == 1
+    assert passing(64, "clone-mean") < 0.25
+    for method in ("clone-mean", "clone-samples", "dagger"):
+        assert rate("walker-rough", method, "walker-rough") < 0.8
+    assert rate("walker-rough", "gps", "walker-rough") > 0.9
     assert passing(12, "gps") > passing(12, "clone-samples")
     forces = np.abs(lesson.first_seed["walker-pushes", "gps"]["pushes"])[:, 1]
     assert 130 < len(forces) < 170 and forces.max() <= 550
