@@ -6,7 +6,7 @@ from lib import validation
 from lib.mdp import MDP
 from lib.tabular import episodes
 from lib.tabular.bellman import Solution, discount, q_values, solve_values
-from lib.tabular.sweeps import evaluator, improve, table
+from lib.tabular.sweeps import sweepers, table
 
 EPSILON = float(np.finfo(float).eps)
 
@@ -53,10 +53,10 @@ def _by_sweeps(mdp: MDP, gamma: float, sweeps: int, tol: float, max_iterations: 
     """
     model, can_end, ahead = table(mdp), mdp.ending.any(), gamma / (1 - gamma)
     V, V_new = np.zeros(mdp.n_states), np.empty(mdp.n_states)
-    policy, evaluate = (np.empty(len(V), int), evaluator(mdp)) if sweeps else (None, None)
-    dense = mdp.transitions.nnz == mdp.rewards.size * mdp.n_states or None
+    improve, evaluate = sweepers(mdp)
+    policy = np.empty(len(V), int) if sweeps else None
     for iteration in range(1, max_iterations + 1):
-        low, high = improve(model, gamma, V, V_new, policy, dense)
+        low, high = improve(model, gamma, V, V_new, policy)
         V, V_new = V_new, V
         if can_end:  # the end is one more state, whose value never changes
             low, high = min(low, 0.0), max(high, 0.0)
@@ -67,7 +67,7 @@ def _by_sweeps(mdp: MDP, gamma: float, sweeps: int, tol: float, max_iterations: 
             return Solution.of(mdp, q_values(mdp, V, gamma), iteration)
         if iteration % 1024 == 0:  # rounding may keep the change from ever getting small enough
             _need_precision(V, gamma, tol)
-        if evaluate:
+        if sweeps:
             V = evaluate(model, gamma, V, policy, sweeps)
     raise NotConverged(
         f"After max_iterations = {max_iterations:,} the error may still be {error:.3g}, above "

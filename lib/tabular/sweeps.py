@@ -23,80 +23,88 @@ def table(mdp: MDP) -> Table:
     return first, successors, P.data, mdp.rewards
 
 
-@numba.njit(cache=True, fastmath={"contract", "reassoc"})
-def improve(
-    model: Table,
-    gamma: float,
-    V: np.ndarray,
-    V_new: np.ndarray,
-    policy: np.ndarray | None,
-    dense: bool | None,
-) -> tuple[float, float]:
-    """V_new(s) = max_a [R(s, a) + γ Σ_s' P(s' | s, a) V(s')], and the best actions if asked.
+def sweepers(mdp: MDP) -> tuple[Callable[..., tuple[float, float]], Callable[..., np.ndarray]]:
+    """`improve` and `evaluate`, compiled for this MDP's longest row if that is short."""
+    widest = int(np.diff(mdp.transitions.indptr).max())
+    return _sweepers(widest if widest <= 4 else 0)
 
-    `dense` is True if every row is full, or None: Numba leaves out the branch of a None.
-    Returns the smallest and the largest of V_new - V.
-    """
-    first, successors, chances, R = model
-    S, A = R.shape
-    low, high, j = np.inf, -np.inf, uint64(0)
-    for s in range(S):
-        best, best_action = -np.inf, 0
-        for a in range(A):
-            expected, end = 0.0, first[uint64(s * A + a + 1)]
-            if dense is not None:
-                expected, j = _full_row(chances, j, V), end
-            while j < end:
-                expected += chances[j] * V[successors[j]]
-                j += uint64(1)
-            q = R[s, a] + gamma * expected
-            if q > best:
-                best, best_action = q, a
-        V_new[s] = best
-        if policy is not None:
-            policy[s] = best_action
-        low, high = min(low, best - V[s]), max(high, best - V[s])
-    return low, high
+
+@functools.cache
+def _sweepers(width: int) -> tuple[Callable[..., tuple[float, float]], Callable[..., np.ndarray]]:
+    """A loop runs faster if its length, `width`, is known when it is compiled. 0 means unknown."""
+
+    @numba.njit(cache=True, fastmath={"contract"})
+    def improve(
+        model: Table, gamma: float, V: np.ndarray, V_new: np.ndarray, policy: np.ndarray | None
+    ) -> tuple[float, float]:
+        """V_new(s) = max_a [R(s, a) + γ Σ_s' P(s' | s, a) V(s')], and the best actions if asked.
+
+        Returns the smallest and the largest of V_new - V.
+        """
+        first, successors, chances, R = model
+        S, A = R.shape
+        low, high, begin = np.inf, -np.inf, uint64(0)
+        for s in range(S):
+            best, best_action = -np.inf, 0
+            for a in range(A):
+                end = uint64(first[uint64(s * A + a + 1)])
+                count = np.int64(end - begin)
+                if width and count == width:
+                    expected = _row(successors, chances, begin, width, V)
+                elif not width and count == S:
+                    expected = _full_row(chances, begin, V)
+                else:
+                    expected = _row(successors, chances, begin, count, V)
+                q, begin = R[s, a] + gamma * expected, end
+                if q > best:
+                    best, best_action = q, a
+            V_new[s] = best
+            if policy is not None:
+                policy[s] = best_action
+            low, high = min(low, best - V[s]), max(high, best - V[s])
+        return low, high
+
+    @numba.njit(cache=True, fastmath={"contract"})
+    def evaluate(
+        model: Table, gamma: float, V: np.ndarray, policy: np.ndarray, sweeps: int
+    ) -> np.ndarray:
+        """V after that many sweeps of V ← R_π + γ P_π V."""
+        first, successors, chances, R = _rows_of(model, policy, width)
+        V_new = np.empty(len(V))
+        for _ in range(sweeps):
+            for s in range(len(V)):
+                begin = uint64(s * width if width else first[s])
+                count = width if width else np.int64(first[s + 1] - first[s])
+                if not width and count == len(V):
+                    expected = _full_row(chances, begin, V)
+                else:
+                    expected = _row(successors, chances, begin, count, V)
+                V_new[s] = R[s] + gamma * expected
+            V, V_new = V_new, V
+        return V
+
+    return improve, evaluate
 
 
 @numba.njit(inline="always")
+def _row(
+    successors: np.ndarray, chances: np.ndarray, begin: int, count: int, V: np.ndarray
+) -> float:
+    """Σ_s' P(s' | s, a) V(s'), over the `count` entries from `begin`."""
+    expected = 0.0
+    for k in range(count):
+        expected += chances[begin + uint64(k)] * V[successors[begin + uint64(k)]]
+    return expected
+
+
+# Only this sum may be reordered, to add several terms at once. Short rows would lose by it.
+@numba.njit(cache=True, fastmath={"contract", "reassoc"})
 def _full_row(chances: np.ndarray, begin: int, V: np.ndarray) -> float:
     """A row that can lead to every state lists them in order, so it is a plain dot product."""
     expected = 0.0
     for s in range(len(V)):
         expected += chances[begin + uint64(s)] * V[s]
     return expected
-
-
-def evaluator(mdp: MDP) -> Callable[..., np.ndarray]:
-    """(model, gamma, V, policy, sweeps) -> V after that many sweeps of V ← R_π + γ P_π V."""
-    widest = int(np.diff(mdp.transitions.indptr).max())
-    return _evaluator(widest if widest <= 4 else 0)
-
-
-@functools.cache
-def _evaluator(width: int) -> Callable[..., np.ndarray]:
-    """Rows are padded to `width` entries, unless it is 0. A loop of known length runs faster."""
-
-    @numba.njit(cache=True, fastmath={"contract", "reassoc"})
-    def evaluate(
-        model: Table, gamma: float, V: np.ndarray, policy: np.ndarray, sweeps: int
-    ) -> np.ndarray:
-        first, successors, chances, R = _rows_of(model, policy, width)
-        V_new = np.empty(len(V))
-        for _ in range(sweeps):
-            for s in range(len(V)):
-                begin = uint64(s * width if width else first[s])
-                expected, count = 0.0, width if width else np.int64(first[s + 1] - first[s])
-                if not width and count == len(V):
-                    expected, count = _full_row(chances, begin, V), 0
-                for k in range(count):
-                    expected += chances[begin + uint64(k)] * V[successors[begin + uint64(k)]]
-                V_new[s] = R[s] + gamma * expected
-            V, V_new = V_new, V
-        return V
-
-    return evaluate
 
 
 @numba.njit(cache=True)
