@@ -12,7 +12,7 @@ from tests.lessons.reseeded import variables
 
 @functools.cache
 def run(seed):
-    return variables("11_gps_swimmer", seed, skip=("paddle", "history", "strokes", "baselines"))
+    return variables("11_gps_swimmer", seed, skip=("paddle", "strokes", "baselines"))
 
 
 @pytest.fixture(params=range(5))
