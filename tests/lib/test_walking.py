@@ -57,7 +57,7 @@ def test_it_alternates_and_lifts_its_feet_and_neither_hops_nor_skates(name):
     _, soles = plain_loop(Walker(), load_policy(name), 8, seed=5)
     x, z = soles[100:, :, 0], soles[100:, :, 2] - 0.03
     feet = z.reshape(-1, 2, 2).min(axis=-1)
-    assert (feet.max(axis=0) > 0.1).all() and feet.min() > -0.035  # the ground is soft
+    assert (feet.max(axis=0) > 0.1).all() and feet.min() > -0.03  # the ground is soft
     assert (feet.min(axis=1) > 0.005).mean() < 0.02
     lead = x[:, 0] - x[:, 2]
     assert 10 <= np.count_nonzero(np.diff(lead > 0)) <= 18
