@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import time
@@ -102,6 +103,7 @@ def test_a_stopped_run_leaves_no_worker_and_the_next_does_what_is_left(tmp_path,
     hand_in(folder, "z", with_weights("while True: pass"))
     command = [sys.executable, "-m", "course", "grade", folder, "--out", out]
     command += [] if can_confine() else ["--unconfined"]
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job passes on "ignore"
     run = psutil.Popen(
         command, env=os.environ | {"COURSE_TIME_LIMIT": "600"}, stderr=subprocess.DEVNULL,
         start_new_session=True,
@@ -111,7 +113,7 @@ def test_a_stopped_run_leaves_no_worker_and_the_next_does_what_is_left(tmp_path,
         assert run.poll() is None
         time.sleep(0.1)
     family = [run, *run.children(recursive=True)]
-    run.kill() if how == "kill" else os.killpg(run.pid, 2)
+    run.kill() if how == "kill" else os.killpg(run.pid, signal.SIGINT)
     _, alive = psutil.wait_procs(family, timeout=20)
     assert [p for p in alive if p.status() != psutil.STATUS_ZOMBIE] == []
 
