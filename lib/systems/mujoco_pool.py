@@ -36,7 +36,7 @@ class Simulations:
         self.states[...] = states
 
     def blown_up(self) -> np.ndarray:
-        return self._warnings[..., 1].any(axis=-1)
+        return np.asarray(self._warnings[..., 1].any(axis=-1))
 
 
 class Pool:

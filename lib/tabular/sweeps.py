@@ -13,6 +13,7 @@ from numba import uint64
 
 from lib.mdp import MDP
 
+Index = int | np.integer
 Table = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 
 
@@ -88,7 +89,7 @@ def _sweepers(width: int) -> tuple[Callable[..., tuple[float, float]], Callable[
 
 @numba.njit(inline="always")
 def _row(
-    successors: np.ndarray, chances: np.ndarray, begin: int, count: int, V: np.ndarray
+    successors: np.ndarray, chances: np.ndarray, begin: Index, count: Index, V: np.ndarray
 ) -> float:
     """Σ_s' P(s' | s, a) V(s'), over the `count` entries from `begin`."""
     expected = 0.0
@@ -99,7 +100,7 @@ def _row(
 
 # Only this sum may be reordered, to add several terms at once. Short rows would lose by it.
 @numba.njit(cache=True, fastmath={"contract", "reassoc"})
-def _full_row(chances: np.ndarray, begin: int, V: np.ndarray) -> float:
+def _full_row(chances: np.ndarray, begin: Index, V: np.ndarray) -> float:
     """A row that can lead to every state lists them in order, so it is a plain dot product."""
     expected = 0.0
     for s in range(len(V)):
