@@ -73,7 +73,7 @@ def main() -> None:
 
     print("\nCost of a swing-up at K = 1,000 and T = 50: mean ± standard error over 80 seeds")
     for name in SYSTEMS:
-        pairs = [controllers(name, 1000, 50, seed) for seed in range(80)]
+        pairs = (controllers(name, 1000, 50, seed) for seed in range(80))
         costs = np.array([[swing_up_cost(name, act) for act in (a.act, b)] for a, b in pairs])
         mean, error = costs.mean(axis=0), costs.std(axis=0, ddof=1) / np.sqrt(len(costs))
         print(f"{name}: ours {mean[0]:.0f} ± {error[0]:.0f}, peer {mean[1]:.0f} ± {error[1]:.0f}")

@@ -50,7 +50,7 @@ def _sweepers(width: int) -> tuple[Callable[..., tuple[float, float]], Callable[
             for a in range(A):
                 end = uint64(first[uint64(s * A + a + 1)])
                 count = np.int64(end - begin)
-                if width and count == width:
+                if width and count == width:  # as the last case, but the compiler unrolls it
                     expected = _row(successors, chances, begin, width, V)
                 elif not width and count == S:
                     expected = _full_row(chances, begin, V)
