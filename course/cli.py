@@ -74,6 +74,8 @@ def grade(options: argparse.Namespace) -> int:
         written=options.written,
         roster_path=options.roster,
         column=options.column,
+        lessons=options.lessons,
+        regrade=options.regrade,
     )
     return 0
 
@@ -154,6 +156,18 @@ def make_parser() -> argparse.ArgumentParser:
     sub.add_argument("--out", type=Path, required=True, help="for the gradebook and the feedback")
     sub.add_argument("--roster", type=Path, help="the platform's gradebook, or a class list (CSV)")
     sub.add_argument("--column", help="the roster's column to fill, if it does not name the lesson")
+    sub.add_argument(
+        "--lessons",
+        nargs="+",
+        default=[],
+        metavar="LESSON",
+        help="what the assignment asks for; default: the lessons that half of the class sent",
+    )
+    sub.add_argument(
+        "--regrade",
+        action="store_true",
+        help="count the exercises that these lessons have now, not those first graded",
+    )
     sub.add_argument(
         "--written",
         action=argparse.BooleanOptionalAction,

@@ -1,13 +1,18 @@
 """What each exercise must do, one module per lesson. `check` is what the notebooks call."""
 
 import importlib
+import inspect
 import json
 import re
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from course import PRACTICE_SEED
+from course.checks.borrowing import lend
 from course.checks.exercise import Exercise
+from course.checks.independence import judge_alone, probe_in, replacement_note
 from course.checks.probe import probe
 from course.syllabus import topic_of
 from lib import resources
@@ -37,22 +42,23 @@ class checker:
 
     def __call__(self, name: str, *functions: Callable[..., Any], hidden: bool = False) -> None:
         """Raise with a diagnosis unless the answer passes. `hidden` adds the harder cases."""
-        diagnosis = diagnose(self._find(name), *functions, seed=PRACTICE_SEED if hidden else None)
+        exercise, seed = self._find(name), PRACTICE_SEED if hidden else None
+        namespace = _home_of(functions) or sys._getframe(1).f_globals
+        attempt = partial(probe_in, namespace, self._exercises, name, functions, seed)
+        diagnosis, replaced = judge_alone(attempt, partial(exercise.diagnose, seed=seed))
         if diagnosis:
             raise CheckFailed(f"{name}: {diagnosis}")
         print(f"✓ {name} passes{' the harder cases too' if hidden else ''}.")
+        if replaced:
+            print(replacement_note(replaced))
 
     def reference(self, name: str) -> Callable[..., Any]:
         """A right answer to go on with: `name = check.reference("name")`. It earns nothing."""
         right = self._find(name).reference
         if right is None:
             raise CheckFailed(f"{name} has no reference. The lesson goes on without it: skip it.")
-
-        def reference(*arguments: Any, **keywords: Any) -> Any:
-            return right(*arguments, **keywords)
-
         print(f"{name} is now the reference, and earns no marks. Skip its check, and go on.")
-        return reference
+        return lend(name, right)
 
     def worked(self, name: str) -> None:
         """Show the worked answer to an exercise, or with "written" to the written question."""
@@ -73,3 +79,9 @@ class checker:
         if name not in self._exercises:
             raise ValueError(f"name must be one of {', '.join(self._exercises)}, got {name!r}")
         return self._exercises[name]
+
+
+def _home_of(functions: Sequence[Callable[..., Any]]) -> dict[str, Any] | None:
+    """The global names that the learner's function sees, if it is a function of the notebook."""
+    namespace = getattr(inspect.unwrap(functions[0]), "__globals__", {}) if functions else {}
+    return namespace if namespace.get("__name__") == "__main__" else None

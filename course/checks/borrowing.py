@@ -2,18 +2,26 @@
 
 import functools
 import inspect
-import sys
 from collections.abc import Callable, Iterator
+from sys import getprofile, setprofile
 from types import FrameType
 from typing import Any
 
 
 class Watch:
-    """After a call through `over`, `borrowed` names the first such function that it reached."""
+    """What the calls through `over` have reached.
+
+    Attributes:
+        borrowed: the first function that belongs to one of those modules.
+        references: the exercises whose lent references were called.
+        names: those of the learner's functions that ran, and every name that they mention.
+    """
 
     def __init__(self, library: tuple[str, ...]) -> None:
         self.prefixes = tuple(f"{module}." for module in (*library, "course.checks"))
         self.borrowed: str | None = None
+        self.references: set[str] = set()
+        self.names: set[str] = set()
 
     def over(self, function: Callable[..., Any]) -> Callable[..., Any]:
         def watched(*arguments: Any, **keywords: Any) -> Any:
@@ -24,12 +32,28 @@ class Watch:
         return watched
 
     def _notice(self, frame: FrameType, event: str, _: object) -> None:
-        if event == "call" and not self.borrowed:
-            module = frame.f_globals.get("__name__")
+        if event != "call":
+            return
+        module = frame.f_globals.get("__name__")
+        if module == "__main__":
+            self.names.update((frame.f_code.co_name, *frame.f_code.co_names))
+        elif not self.borrowed:
             off_limits = module != __name__ and f"{module}.".startswith(self.prefixes)
             # An import runs a module's top level, and is no use of it.
             if off_limits and not any(f.f_code.co_name == "<module>" for f in _callers(frame)):
                 self.borrowed = f"{module}.{frame.f_code.co_name}"
+
+
+def lend(name: str, right: Callable[..., Any]) -> Callable[..., Any]:
+    """The reference of the exercise `name`, in a form that tells a watch when it is called."""
+
+    def reference(*arguments: Any, **keywords: Any) -> Any:
+        watch = getattr(getprofile(), "__self__", None)
+        if isinstance(watch, Watch):
+            watch.references.add(name)
+        return _unwatched(right)(*arguments, **keywords)
+
+    return reference
 
 
 class _Profile:
@@ -37,11 +61,11 @@ class _Profile:
         self.hook = hook
 
     def __enter__(self) -> None:
-        self.previous = sys.getprofile()
-        sys.setprofile(self.hook)
+        self.previous = getprofile()
+        setprofile(self.hook)
 
     def __exit__(self, *_: object) -> None:
-        sys.setprofile(self.previous)
+        setprofile(self.previous)
 
 
 def _callers(frame: FrameType | None) -> Iterator[FrameType]:

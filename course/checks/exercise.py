@@ -9,6 +9,7 @@ import numpy as np
 from course.checks.display import show_case
 
 Case = dict[str, Any]  # a function's arguments, in order
+Report = dict[str, Any]  # what a probe saw, as plain data
 Judge = Callable[[Case, Any], None]
 
 
@@ -54,7 +55,7 @@ class Exercise:
         hidden = [] if seed is None else self.hidden(np.random.default_rng(seed))
         return [*self.visible(), *hidden]
 
-    def diagnose(self, report: dict[str, Any], seed: int | None) -> str | None:
+    def diagnose(self, report: Report, seed: int | None) -> str | None:
         """What is wrong with a probe's report, or None if every case passed."""
         results = report["results"]
         for index, case in enumerate(self.cases(seed)):

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from course.checks.borrowing import Watch
-from course.checks.exercise import Case, Exercise
+from course.checks.exercise import Case, Exercise, Report
 from course.checks.plain import to_plain
 from lib.arrays import is_tensor, to_numpy
 
@@ -31,20 +31,27 @@ _HINTS = {
 
 
 def probe(
-    exercise: Exercise, functions: Sequence[Callable[..., Any]], seed: int | None
-) -> dict[str, Any]:
-    """Call the functions on each case, up to the first problem. The report is plain data."""
+    exercise: Exercise,
+    functions: Sequence[Callable[..., Any]],
+    seed: int | None,
+    earlier: Sequence[str] = (),
+) -> Report:
+    """Call the functions on each case, up to the first problem.
+
+    `earlier` names the exercises on which this one may build, and whose references it may call.
+    """
     if len(functions) != len(exercise.functions):
         raise TypeError(f"The check {exercise.name} takes {', '.join(exercise.functions)}")
     results: list[Any] = []
+    watch = Watch(exercise.library)
+    watched = [watch.over(function) for function in functions]
 
-    def report(problem: str | None, show_case: bool = True) -> dict[str, Any]:
-        return {"results": results, "problem": problem, "show_case": show_case}
+    def report(problem: str | None, show_case: bool = True) -> Report:
+        calls = [name for name in earlier if name in watch.names]
+        return {"results": results, "problem": problem, "show_case": show_case, "calls": calls}
 
     for case in exercise.cases(seed):
         given = {name: v if callable(v) else copy.deepcopy(v) for name, v in case.items()}
-        watch = Watch(exercise.library)
-        watched = [watch.over(function) for function in functions]
         try:
             call = exercise.call
             result = to_plain(call(*watched, **given) if call else watched[0](*given.values()))
@@ -53,7 +60,7 @@ def probe(
             return report(unwritten if exercise.uses else NOT_WRITTEN, show_case=False)
         except (Exception, SystemExit) as error:
             return report(explain(error))
-        if watch.borrowed == "course.checks.reference":
+        if watch.references.difference(earlier):
             return report("It uses the reference, which earns nothing.", show_case=False)
         if watch.borrowed:
             return report(
@@ -68,6 +75,11 @@ def probe(
             )
         results.append(result)
     return report(None)
+
+
+def failure(problem: str, calls: Sequence[str] = ()) -> Report:
+    """The report of a probe that could not be made, or that never came back."""
+    return {"results": [], "problem": problem, "show_case": False, "calls": list(calls)}
 
 
 def explain(error: BaseException) -> str:

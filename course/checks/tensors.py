@@ -107,6 +107,11 @@ def stepped(A: Tensor, B: Tensor, states: Tensor, controls: Tensor) -> Tensor:
     return (A * states[:, None]).sum(dim=-1) + (B * controls[:, None]).sum(dim=-1)
 
 
+def stepped_alike(A: Tensor, B: Tensor, states: Tensor, controls: Tensor) -> Tensor:
+    """For shared matrices only. It is lent to learners, and must not solve a later exercise."""
+    return torch.addmm(controls.mm(B.t()), states, A.t())
+
+
 STEP_MISTAKES: dict[str, Callable[..., Any]] = {
     "The controls have no effect: the term B u is missing.": (
         lambda B, **case: stepped(B=0 * B, **case)
@@ -470,7 +475,7 @@ def learn_to_push_judge(case: Case, result: Any) -> None:
 
 
 EXERCISES = (
-    batched("tensors_step", step_visible, step_hidden, step_judge, stepped),
+    batched("tensors_step", step_visible, step_hidden, step_judge, stepped_alike),
     batched("tensors_rollout", rollout_visible, rollout_hidden, rollout_judge, rolled),
     batched("tensors_costs", costs_visible, costs_hidden, costs_judge, costs),
     batched(

@@ -1,5 +1,5 @@
-"""From a pile of files to grades. docs/architecture.md follows one submission through the modules.
+"""From a pile of files to grades. docs/architecture.md follows one hand-in through the modules.
 
-A student's notebook is never run. Only source text is taken from it, that text runs in a confined
-worker, and what it returns is judged here.
+Only the text of a notebook's cells is kept. That text runs in a confined worker, and what the
+answers return is judged outside it.
 """

@@ -1,14 +1,18 @@
 """Read the cells of a notebook, whichever editor saved it."""
 
+import hashlib
 import json
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 MAX_FILE_BYTES = 100 * 2**20
 MAX_CODE_CHARACTERS = 1_000_000
 MAX_CELLS = 5000
+
+# In a learner's copy, this metadata lists "id digest" for each cell as it was handed out.
+STAMP = "course_cells"
 
 
 class Unreadable(Exception):
@@ -21,10 +25,22 @@ class Cell:
     is_code: bool
     id: str = ""
     grade_id: str = ""
+    handed_out: bool = False  # its text is the course's, of this release or of an earlier one
+
+
+@dataclass(frozen=True)
+class Notebook:
+    cells: list[Cell]
+    python: str = ""  # the version of the kernel that it last ran in
+    stamp: dict[str, str] = field(default_factory=dict)  # see STAMP
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
 
 
 def read_file(path: Path) -> bytes:
-    """No more of it than `read_cells` needs in order to refuse one that is too large."""
+    """No more of it than `read_notebook` needs in order to refuse one that is too large."""
     try:
         with path.open("rb") as file:
             return file.read(min(path.stat().st_size, MAX_FILE_BYTES) + 1)
@@ -32,7 +48,7 @@ def read_file(path: Path) -> bytes:
         raise Unreadable(f"it cannot be opened ({error.strerror})") from None
 
 
-def read_cells(content: bytes) -> list[Cell]:
+def read_notebook(content: bytes) -> Notebook:
     """Outputs are left behind, and the schema is not enforced: only the source is wanted."""
     if len(content) > MAX_FILE_BYTES:
         raise Unreadable(f"it is larger than {MAX_FILE_BYTES >> 20} MB: clear its outputs")
@@ -60,7 +76,15 @@ def read_cells(content: bytes) -> list[Cell]:
     ]
     if sum(len(cell.source) for cell in cells if cell.is_code) > MAX_CODE_CHARACTERS:
         raise Unreadable(f"it has more than {MAX_CODE_CHARACTERS:,} characters of code")
-    return cells
+    python = _text(_get(notebook, "metadata", "language_info", "version"))[:20]
+    return Notebook(cells, python, _stamp(_get(notebook, "metadata", STAMP)))
+
+
+def _stamp(entries: Any) -> dict[str, str]:
+    try:
+        return dict(entry.split() for entry in entries)
+    except (TypeError, ValueError, AttributeError):  # another editor has dropped it
+        return {}
 
 
 def printable(text: str) -> str:

@@ -1,19 +1,27 @@
 """`course grade`: each step of grading a class, in order."""
 
-from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 from course import CourseError
-from course.grading import export, sandbox
-from course.grading.collect import collect
-from course.grading.handins import open_handins
+from course.grading import platforms, sandbox, summary
+from course.grading.folder import GradingFolder
+from course.grading.gradebook import open_gradebook
+from course.grading.grades import Grades, grades_csv, grades_of
+from course.grading.intake import Delivery, Request, take_in
+from course.grading.intake.reading import Reading, read_all
 from course.grading.marking import mark
-from course.grading.publish import publish
-from course.grading.records import Record, Records
-from course.grading.roster import Roster, read_roster
+from course.grading.pages import feedback, report
+from course.grading.platforms.base import Roster
+from course.grading.platforms.files import open_files
+from course.grading.publish import Results, publish
+from course.grading.records.format_1 import migrate
+from course.grading.records.ledger import Ledger
+from course.grading.standing import standings
+from course.grading.template import templates
+from course.grading.upload import Upload, write_feedback, write_grades
 from course.processes import exclusive
 from lib import resources
-from lib.files import write_atomically
 
 
 def grade_class(
@@ -24,6 +32,8 @@ def grade_class(
     written: bool | None = None,
     roster_path: Path | None = None,
     column: str | None = None,
+    lessons: Sequence[str] = (),
+    regrade: bool = False,
 ) -> None:
     if confined:
         sandbox.require(submissions, out, *resources.find("notebooks").parent.glob("solutions"))
@@ -31,69 +41,70 @@ def grade_class(
         raise CourseError(
             f"--out must lie outside {submissions}, or it would be taken for a student."
         )
-    roster = read_roster(roster_path) if roster_path else None
-    with open_handins(submissions, roster.canvas_ids if roster else ()) as handins:
-        if not any(".ipynb" in handin.name.lower() for handin in handins):
+    if column and not roster_path:
+        raise CourseError("--column names a column of the roster, so give --roster too.")
+    roster = platforms.read_roster(roster_path) if roster_path else None
+    request = Request(roster, tuple(sorted(set(map(_lesson, lessons)))), column, regrade)
+    readings = _read(submissions, roster)
+
+    with exclusive(out / "records" / "lock", f"Another run is grading into {out}. Waiting."):
+        folder, ledger = GradingFolder(out), Ledger(out)
+        with open_gradebook(folder.nbgrader) as gradebook:
+            migrate(ledger, gradebook)
+            ledger.written_counts = ledger.written_counts if written is None else written
+            delivery = take_in(readings, request, ledger)
+            ledger.commit(submissions.name)
+            counting = standings(ledger).values()
+            judged = mark(counting, ledger, confined=confined)
+            results = publish(counting, ledger, gradebook, folder)
+        grades = grades_of(results, ledger)
+        folder.update(out / "grades.csv", grades_csv(grades, ledger))
+        feedback.write_pages(grades, ledger, folder)
+        upload = Upload()
+        if roster:
+            write_grades(roster, delivery, results, ledger, out, upload)
+        for assignment in delivery.assignments:
+            write_feedback(assignment, results, ledger, out, upload)
+        _conclude(delivery, grades, results, judged, upload, ledger, out)
+
+
+def _lesson(typed: str) -> str:
+    """By its name, or by its number."""
+    for lesson in templates():
+        if typed.lower() in (lesson, lesson.partition("_")[0]):
+            return lesson
+    raise CourseError(f"No lesson is called {typed}. There are: {', '.join(templates())}.")
+
+
+def _read(submissions: Path, roster: Roster | None) -> list[Reading]:
+    with open_files(submissions) as files:
+        arrivals = platforms.attribute(files, roster, is_zip=not submissions.is_dir())
+        if not any(".ipynb" in arrival.origin.name.lower() for arrival in arrivals):
             raise CourseError(
                 f"{submissions} holds no notebooks. It should be a zip from Canvas or Moodle, "
                 "or a folder of <student>/<lesson>/<notebook>.ipynb."
             )
-        with exclusive(out / "records" / "lock", f"Another run is grading into {out}. Waiting."):
-            records = Records(out)
-            arrivals = collect(handins, records.people, roster)
-            labels = records.people.add(roster.students.values()) if roster else {}
-            records.written_counts = records.written_counts if written is None else written
-            records.save_term()
-            for record in arrivals:
-                _admit(record, records)
-            judged = mark(records, confined=confined)
-            results = publish(records, out)
-            rows = export.grade_rows(records, results, list(labels.values()))
-            write_atomically(out / "grades.csv", export.grades_csv(rows))
-            _summarise(rows, judged, out)
-            if roster:
-                students = {row: labels[who] for row, who in roster.students.items()}
-                lessons = Counter(record.lesson for record in arrivals if record.is_gradable)
-                fresh = {lesson: results[lesson] for lesson, _ in lessons.most_common()}
-                _hand_back(roster, students, fresh, column, out)
+        return read_all(arrivals)
 
 
-def _admit(record: Record, records: Records) -> None:
-    """Take a hand-in in place of the student's earlier one, unless it cannot be read."""
-    earlier = records.all.get((record.student, record.lesson))
-    if earlier and earlier.cells is not None:
-        if record.cells is None:
-            earlier.note = f"an earlier file stays graded, since {record.note}"
-            record = earlier
-        else:
-            record.verdicts, record.fingerprint = earlier.verdicts, earlier.fingerprint
-            record.rewritten = earlier.rewritten or record.work.written != earlier.work.written
-    if record is earlier or record != earlier:
-        records.save(record)
-
-
-def _hand_back(
-    roster: Roster, students: dict[int, str], results: export.Results, column: str | None, out: Path
+def _conclude(
+    delivery: Delivery,
+    grades: Grades,
+    results: Results,
+    judged: set[str],
+    upload: Upload,
+    ledger: Ledger,
+    out: Path,
 ) -> None:
-    """`results` has the lesson with the most hand-ins first."""
-    if roster.kind == "moodle" or column:  # one column, so one lesson
-        results = dict(list(results.items())[:1])
-    target = out / "upload" / f"{roster.path.stem}-graded.csv"
-    write_atomically(target, export.filled_roster(roster, students, results, column))
-    print(f"{target} has the totals of {', '.join(results)}, except those still to be marked.")
-    for lesson in results:
-        if roster.kind == "canvas" and roster.column_for(lesson, column) is None:
-            print(f"No column names {lesson}, so Canvas will make a new assignment: see --column.")
-
-
-def _summarise(rows: list[dict], judged: int, out: Path) -> None:
-    counts = Counter(row["status"] for row in rows)
-    print(
-        f"{counts['graded']} graded ({judged} in this run), {counts['unreadable']} unreadable, "
-        f"{counts['missing']} missing. See grades.csv, report.html and feedback/ in {out}."
+    """The ledger hears of the new grades last: if this run stops, the next reports them."""
+    changes = list(summary.changes(results, ledger))
+    attention = list(summary.attention(delivery, grades, upload, ledger))
+    GradingFolder.update(
+        out / "report.html", report.class_report(results, changes, attention, ledger)
     )
-    for row in [row for row in rows if row["status"] != "graded"][:20]:
-        note = f" {row['note']!r}" if row.get("note") else ""  # repr disarms control characters
-        print(f"  {row['status']}: {row['student']!r} {row['lesson']}{note}")
-    if unmarked := sum(row["status"] == "graded" and row["manual_score"] is None for row in rows):
-        print(f"Written answers to mark: {unmarked}. Run `course mark {out}`, then grade again.")
+    summary.show("", list(summary.overview(delivery, grades, results, judged)))
+    summary.show("Grades that have changed:", changes)
+    summary.show("These need your attention:", attention)
+    print(flush=True)
+    summary.show("", list(summary.next_steps(results, upload, out)))
+    ledger.commit("the grades as reported")

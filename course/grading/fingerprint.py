@@ -2,17 +2,23 @@
 
 import functools
 import hashlib
+import sys
+from collections.abc import Iterable
 from pathlib import Path
 
 import course
 import lib
-from course.grading.recover import Work
-from course.grading.template import templates
+from course.grading.work import Work
 
 
-def fingerprint(lesson: str, work: Work, seed: int) -> str:
-    programs = [(name, answer.program, answer.problem) for name, answer in work.answers.items()]
-    parts = (seed, _code_digest(), list(templates()[lesson].points), programs)
+def fingerprint(work: Work, checks: Iterable[str], seed: int) -> str:
+    ours = [cell.source for cell in work.template.cells if cell.is_code]
+    theirs = [
+        (cell.source, cell.id, cell.grade_id)
+        for index, cell in enumerate(work.cells)
+        if cell.is_code or index in work.homes.values()
+    ]
+    parts = (seed, sys.version_info[:2], _code_digest(), list(checks), ours, theirs)
     return hashlib.sha256(repr(parts).encode()).hexdigest()
 
 

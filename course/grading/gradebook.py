@@ -1,28 +1,49 @@
-"""Write verdicts to nbgrader's gradebook, and read back what markers have added.
+"""nbgrader's gradebook, which formgrader shows to markers and saves their marks in.
 
 nbgrader's own API makes a query and a commit for each cell of each student. This works on its
-tables in bulk instead, one transaction per lesson. It never writes a manual mark or comment.
+tables in bulk instead, in one transaction for each lesson. One table is ours: it says which
+hand-in each student's marks are for, and what they were when grading last saw them.
 """
 
+import dataclasses
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from typing import Any
 
 import sqlalchemy as sql
-from nbgrader import api, dbutil, utils
+from dateutil import tz
+from nbgrader import api, dbutil
 from nbgrader.coursedir import CourseDirectory
-from nbgrader.preprocessors import AssignLatePenalties
 
 from course import CourseError
-from course.grading.marks import Mark, Marks
-from course.grading.records import Record
+from course.grading.marks import Result
+from course.grading.platforms.folders import TIMESTAMP, handed_in_at
+from course.grading.records.facts import Exercises, HandMark
 from course.grading.template import CHECK_SUFFIX, Template
 
-TABLES = api.Base.metadata.tables
+_SHOWN = sql.Table(
+    "course_shown",
+    sql.MetaData(),
+    sql.Column("id", sql.String(32), primary_key=True),
+    sql.Column("lesson", sql.String(128)),
+    sql.Column("student", sql.String(128)),
+    sql.Column("shown", sql.Text),
+)
+TABLES = {**api.Base.metadata.tables, _SHOWN.name: _SHOWN}
 Rows = dict[Any, dict[str, Any]]
+
+
+@dataclass(frozen=True)
+class Shown:
+    """What formgrader was last given to show for one student."""
+
+    digest: str  # of the hand-in
+    marks: dict[str, HandMark]  # by exercise
 
 
 @contextmanager
@@ -46,6 +67,7 @@ class Gradebook:
     def __post_init__(self) -> None:
         with self.engine.begin() as db:
             api.Base.metadata.create_all(db)
+            _SHOWN.create(db, checkfirst=True)
             # nbgrader's migrations start from this stamp.
             db.execute(
                 sql.text("CREATE TABLE IF NOT EXISTS alembic_version (version_num VARCHAR(32))")
@@ -56,157 +78,200 @@ class Gradebook:
                 head = ScriptDirectory(dbutil.ALEMBIC_DIR).get_current_head()
                 db.execute(sql.text("INSERT INTO alembic_version VALUES (:head)"), {"head": head})
 
-    def record(
-        self, template: Template, records: Sequence[Record], *, written_counts: bool
-    ) -> dict[str, Marks]:
-        """Bring one lesson up to date. Returns each student's marks, markers' included."""
-        points = {name + CHECK_SUFFIX: value for name, value in template.points.items()}
-        points |= {name: value * written_counts for name, value in template.written.items()}
+    @contextmanager
+    def lesson(self, template: Template) -> Iterator["Sheet"]:
         with self.engine.begin() as db:
-            assignment, notebook = self._lesson(db, template)
-            grade_cells, answer_cells = self._cells(db, template, notebook, points)
-            submissions = _submissions(db, assignment["id"], records)
-            ids = [submissions[record.student]["id"] for record in records]
-            scope = ("submitted_notebook", "assignment_id")
-            rows = _sync(db, *scope, dict.fromkeys(ids, {}), notebook_id=notebook)
-            copies = {rows[key]["id"]: record for key, record in zip(ids, records, strict=True)}
-            grades = _grades(db, grade_cells, copies, points)
-            comments = _comments(db, answer_cells, copies)
-            marks, penalties = {}, {}
-            for copy, record in copies.items():
-                submission = submissions[record.student]
-                own = self._with_lateness(
-                    Marks(grades[copy], comments[copy]), assignment, submission
-                )
-                marks[record.student] = own
-                penalties[submission["id"]] = {"late_submission_penalty": own.penalty or None}
-            _sync(db, *scope, penalties, notebook_id=notebook)
-        return marks
+            yield Sheet(db, self.folder, template)
 
-    def _lesson(self, db: sql.Connection, template: Template) -> tuple[dict[str, Any], str]:
-        lesson, course = template.lesson, self.folder.course_id or "default_course"
+
+class Sheet:
+    """One lesson's part of the gradebook, inside a transaction."""
+
+    def __init__(self, db: sql.Connection, folder: CourseDirectory, template: Template) -> None:
+        self.db, self.folder, self.template = db, folder, template
+        lesson, course = template.lesson, folder.course_id or "default_course"
         _sync(db, "course", "id", {course: {}})
         known = _sync(db, "assignment", "name", {})
-        assignment = (
-            known.get(lesson)
-            or _sync(db, "assignment", "name", {lesson: {"course_id": course}})[lesson]
+        new = {} if lesson in known else {lesson: {"course_id": course}}
+        self.assignment = _sync(db, "assignment", "name", new)[lesson]
+        kernel = {"kernelspec": json.dumps(template.notebook()["metadata"].get("kernelspec", {}))}
+        notebooks = _sync(
+            db, "notebook", "name", {lesson: kernel}, assignment_id=self.assignment["id"]
         )
-        kernel = {"kernelspec": json.dumps(template.notebook()["metadata"]["kernelspec"])}
-        notebooks = _sync(db, "notebook", "name", {lesson: kernel}, assignment_id=assignment["id"])
-        return assignment, notebooks[lesson]["id"]
+        self.notebook = notebooks[lesson]["id"]
 
-    def _cells(
-        self, db: sql.Connection, template: Template, notebook: str, points: Mapping[str, float]
-    ) -> tuple[dict[str, str], dict[str, str]]:
-        """The ids of the grade cells and of the answer cells, by name."""
+    # Reading
 
-        def ids(kind: str, names: Iterable[str]) -> dict[str, str]:
-            rows = _sync(
-                db, "base_cell", "name", dict.fromkeys(names, {}), notebook_id=notebook, type=kind
-            )
-            return {name: row["id"] for name, row in rows.items()}
+    def exercises(self) -> Exercises:
+        cells, maxima = self._cells("GradeCell"), _sync(self.db, "grade_cells", "id", {})
+        found = Exercises({}, {})
+        for name, cell in cells.items():
+            kind = found.checks if name.endswith(CHECK_SUFFIX) else found.written
+            kind[name.removesuffix(CHECK_SUFFIX)] = maxima[cell]["max_score"]
+        return found
 
-        cells = {c["id"]: c for c in template.notebook()["cells"] if "nbgrader" in c["metadata"]}
-        grade_cells = ids("GradeCell", points)
-        answer_cells = ids("SolutionCell", [*template.answers, *template.written])
-        _sync(db, "solution_cells", "id", dict.fromkeys(answer_cells.values(), {}))
-        # A check that has left the lesson stays here, with its manual marks, for no points.
-        kinds = {name: cells.get(name, {}).get("cell_type", "code") for name in grade_cells}
-        maxima = {
-            cell: {"max_score": points.get(name, 0.0), "cell_type": kinds[name]}
-            for name, cell in grade_cells.items()
+    def entered(self) -> dict[str, dict[str, HandMark]]:
+        """What stands in the markers' fields, by student and exercise."""
+        students = {copy["id"]: student for student, copy in self._copies({}).items()}
+        marks: dict[str, dict[str, HandMark]] = defaultdict(dict)
+        for name, cell in self._cells("GradeCell").items():
+            for copy, row in _sync(self.db, "grade", "notebook_id", {}, cell_id=cell).items():
+                score, is_flagged = row["manual_score"], row["needs_manual_grade"]
+                mark = HandMark(score, row["extra_credit"], "", score is None or not is_flagged)
+                marks[students[copy]][name.removesuffix(CHECK_SUFFIX)] = mark
+        for name, cell in self._cells("SolutionCell").items():
+            for copy, row in _sync(self.db, "comment", "notebook_id", {}, cell_id=cell).items():
+                own = marks[students[copy]]
+                own[name] = replace(own.get(name, HandMark()), comment=row["manual_comment"] or "")
+        return marks
+
+    def shown(self) -> dict[str, Shown]:
+        rows = _sync(self.db, _SHOWN.name, "student", {}, lesson=self.template.lesson)
+        stored = {student: json.loads(row["shown"]) for student, row in rows.items()}
+        return {
+            student: Shown(digest, {name: HandMark(*fields) for name, fields in marks.items()})
+            for student, (digest, marks) in stored.items()
         }
-        _sync(db, "grade_cells", "id", maxima)
-        # Those that `nbgrader generate_assignment` stored have the hidden tests too: keep them.
-        stored = _sync(db, "source_cell", "name", {}, notebook_id=notebook)
+
+    # Writing
+
+    def remember(self, shown: Mapping[str, Shown]) -> None:
+        def encoded(each: Shown) -> str:
+            marks = {
+                name: dataclasses.astuple(m) for name, m in each.marks.items() if not m.is_empty
+            }
+            return json.dumps([each.digest, marks])
+
+        wanted = {student: {"shown": encoded(each)} for student, each in shown.items()}
+        _sync(self.db, _SHOWN.name, "student", wanted, lesson=self.template.lesson)
+
+    def with_lateness(self, results: Mapping[str, Result]) -> dict[str, Result]:
+        """The penalty is whatever nbgrader's late plugin is configured to give; by default none."""
+        due, submissions = self.assignment.get("duedate"), self._submissions(results)
+        if not due:
+            return dict(results)
+        from nbgrader.preprocessors import AssignLatePenalties
+
+        step = AssignLatePenalties(config=self.folder.config)
+        step.init_plugin()
+        found = dict(results)
+        for student, result in results.items():
+            handed_in = submissions[student].get("timestamp") or due
+            delay = handed_in - due - (submissions[student].get("extension") or timedelta())
+            if (seconds := delay.total_seconds()) > 0:
+                penalty = step.plugin_inst.late_submission_penalty(student, result.total, seconds)
+                penalty = min(max(penalty or 0.0, 0.0), result.total)
+                found[student] = replace(result, is_late=True, penalty=penalty)
+        return found
+
+    def write(
+        self,
+        results: Mapping[str, Result],
+        names: Mapping[str, str],
+        entered: Mapping[str, Mapping[str, HandMark]],
+    ) -> None:
+        """Show these results. A marker's field is written only where it must differ from
+        `entered`, so a mark that is being saved at this moment is not overwritten."""
+        known = _sync(self.db, "student", "id", {})
+        unnamed = [s for s in results if names[s] and (names[s] != s or not known[s]["last_name"])]
+        _sync(self.db, "student", "id", {s: _split_name(names[s]) for s in unnamed})
+        copies = self._copies(
+            {s: {"late_submission_penalty": r.penalty or None} for s, r in results.items()}
+        )
+        marks = next(iter(results.values())).marks
+        grade_ids = {name: name + CHECK_SUFFIX * (not m.is_written) for name, m in marks.items()}
+        grade_cells = self._grade_cells({grade_ids[n]: m.points for n, m in marks.items()})
+        is_joint = set(self.template.points) - set(self.template.answers)
+        answer_cells = self._cells("SolutionCell", [name for name in marks if name not in is_joint])
+        _sync(self.db, "solution_cells", "id", dict.fromkeys(answer_cells.values(), {}))
+
+        grades: dict[str, Rows] = defaultdict(dict)
+        comments: dict[str, Rows] = defaultdict(dict)
+        for student, result in results.items():
+            copy = copies[student]["id"]
+            for name, mark in result.marks.items():
+                by_hand, before = mark.by_hand, entered.get(student, {}).get(name)
+                grade: dict[str, Any] = {"auto_score": mark.auto}
+                comment = {}
+                if by_hand != before:
+                    grade |= {"manual_score": by_hand.score, "extra_credit": by_hand.extra}
+                    comment = {"manual_comment": by_hand.comment or None}
+                if by_hand != before or by_hand.score is None or not mark.points:
+                    grade["needs_manual_grade"] = mark.score is None or not by_hand.is_confirmed
+                grades[grade_cells[grade_ids[name]]][copy] = grade
+                if name in answer_cells:
+                    comments[answer_cells[name]][copy] = comment
+            for name in grade_cells.keys() - grade_ids.values():
+                grades[grade_cells[name]][copy] = {"auto_score": 0.0, "needs_manual_grade": False}
+        for table, cells in (("grade", grades), ("comment", comments)):
+            for cell, wanted in cells.items():
+                _sync(self.db, table, "notebook_id", wanted, cell_id=cell)
+        self._sources()
+
+    # nbgrader's tables
+
+    def _cells(self, kind: str, names: Iterable[str] = ()) -> dict[str, str]:
+        """The ids of the grade cells or of the answer cells, by name, once these are among them."""
+        wanted: Rows = dict.fromkeys(names, {})
+        rows = _sync(self.db, "base_cell", "name", wanted, notebook_id=self.notebook, type=kind)
+        return {name: row["id"] for name, row in rows.items()}
+
+    def _grade_cells(self, points: Mapping[str, float]) -> dict[str, str]:
+        """One that no longer counts stays, with its marks, for no points."""
+        cells = self._cells("GradeCell", points)
+        maxima = {
+            cell: {
+                "max_score": points.get(name, 0.0),
+                "cell_type": "code" if name.endswith(CHECK_SUFFIX) else "markdown",
+            }
+            for name, cell in cells.items()
+        }
+        _sync(self.db, "grade_cells", "id", maxima)
+        return cells
+
+    def _sources(self) -> None:
+        """Those that `nbgrader generate_assignment` stored have the hidden tests too, and stay."""
+        stored = _sync(self.db, "source_cell", "name", {}, notebook_id=self.notebook)
         sources = {
-            name: {
+            cell["id"]: {
                 "cell_type": cell["cell_type"],
                 "source": "".join(cell["source"]),
                 "locked": cell["metadata"]["nbgrader"]["locked"],
                 "checksum": cell["metadata"]["nbgrader"]["checksum"],
             }
-            for name, cell in cells.items()
-            if name not in stored
+            for cell in self.template.notebook()["cells"]
+            if "nbgrader" in cell["metadata"] and cell["id"] not in stored
         }
-        _sync(db, "source_cell", "name", sources, notebook_id=notebook)
-        return grade_cells, answer_cells
+        _sync(self.db, "source_cell", "name", sources, notebook_id=self.notebook)
 
-    def _with_lateness(
-        self, marks: Marks, assignment: dict[str, Any], submission: dict[str, Any]
-    ) -> Marks:
-        """The penalty is whatever nbgrader's late plugin is configured to give; by default none."""
-        due, handed_in = assignment.get("duedate"), submission.get("timestamp")
-        extension = submission.get("extension") or timedelta()
-        seconds = (handed_in - due - extension).total_seconds() if due and handed_in else 0
-        if seconds <= 0:
-            return marks
-        step = AssignLatePenalties(config=self.folder.config)
-        step.init_plugin()
-        penalty = step.plugin_inst.late_submission_penalty(
-            submission["student_id"], marks.total, seconds
+    def _submissions(self, results: Mapping[str, Result]) -> Rows:
+        """By student. nbgrader keeps times in UTC, without a zone."""
+        zone = tz.gettz(self.folder.config.get("Exchange", {}).get("timezone", "") or "UTC")
+        wanted: Rows = {student: {} for student in results}
+        for student, result in results.items():
+            if result.handin and (stamp := result.handin.origin.receipts.get(TIMESTAMP)):
+                wanted[student] = {"timestamp": handed_in_at(stamp, zone).replace(tzinfo=None)}
+        _sync(self.db, "student", "id", dict.fromkeys(results, {}))
+        scope = {"assignment_id": self.assignment["id"]}
+        return _sync(self.db, "submitted_assignment", "student_id", wanted, **scope)
+
+    def _copies(self, wanted: Rows) -> Rows:
+        """The submitted notebooks, by student."""
+        ids = {student: row["id"] for student, row in self._submissions({}).items()}
+        by_id = {ids[student]: values for student, values in wanted.items()}
+        rows = _sync(
+            self.db, "submitted_notebook", "assignment_id", by_id, notebook_id=self.notebook
         )
-        return Marks(marks.cells, marks.comments, True, min(max(penalty or 0.0, 0.0), marks.total))
+        return {student: rows[key] for student, key in ids.items() if key in rows}
 
 
-def _submissions(db: sql.Connection, assignment: str, records: Sequence[Record]) -> Rows:
-    """By student."""
-    stamps = {record.student: record.exchange.get("timestamp.txt") for record in records}
-    wanted = {s: {"timestamp": utils.parse_utc(t.strip())} if t else {} for s, t in stamps.items()}
-    _sync(db, "student", "id", dict.fromkeys(stamps, {}))
-    return _sync(db, "submitted_assignment", "student_id", wanted, assignment_id=assignment)
-
-
-def _grades(
-    db: sql.Connection,
-    cells: Mapping[str, str],
-    copies: Mapping[str, Record],
-    points: Mapping[str, float],
-) -> dict[str, dict[str, Mark]]:
-    """Write the automatic scores. Returns all marks, by submitted notebook and grade cell."""
-    scores = {copy: _auto_scores(record, points) for copy, record in copies.items()}
-    marks: dict[str, dict[str, Mark]] = {copy: {} for copy in copies}
-    for name, cell in cells.items():
-        stored, wanted = _sync(db, "grade", "notebook_id", {}, cell_id=cell), {}
-        for copy, record in copies.items():
-            auto, row = scores[copy].get(name, 0.0), stored.get(copy, {})
-            manual, rewritten = (
-                row.get("manual_score"),
-                record.rewritten and name in record.work.written,
-            )
-            stale = manual is not None and (row["needs_manual_grade"] or rewritten)
-            needed = stale or (auto is None and manual is None)
-            wanted[copy] = {"auto_score": auto, "needs_manual_grade": needed}
-            if name in points:
-                extra = row.get("extra_credit") or 0.0
-                marks[copy][name] = Mark(points[name], auto, manual, extra, stale)
-        _sync(db, "grade", "notebook_id", wanted, cell_id=cell)
-    return marks
-
-
-def _comments(
-    db: sql.Connection, cells: Mapping[str, str], copies: Mapping[str, Record]
-) -> dict[str, dict[str, str]]:
-    """Markers' comments, by submitted notebook and answer."""
-    rows = {
-        name: _sync(db, "comment", "notebook_id", dict.fromkeys(copies, {}), cell_id=cell)
-        for name, cell in cells.items()
-    }
-    return {
-        copy: {name: rows[name][copy].get("manual_comment") or "" for name in cells}
-        for copy in copies
-    }
-
-
-def _auto_scores(record: Record, points: Mapping[str, float]) -> dict[str, float | None]:
-    """By grade cell. None for a written answer that awaits a marker."""
-    scores: dict[str, float | None] = {
-        name: None if text and points[name] else 0.0 for name, text in record.work.written.items()
-    }
-    for name, diagnosis in record.verdicts.items():
-        cell = name + CHECK_SUFFIX
-        scores[cell] = points.get(cell, 0.0) if diagnosis is None else 0.0
-    return scores
+def _split_name(name: str) -> dict[str, str]:
+    """Formgrader writes "last, first" into its pages as it is, and "None" for one that is unset."""
+    name = re.sub(r"[<>]", "", name)[:120]
+    last, comma, first = name.partition(",")
+    if not comma:
+        first, _, last = name.rpartition(" ")
+    return {"first_name": first.strip(), "last_name": last.strip()}
 
 
 def _sync(db: sql.Connection, table_name: str, key: str, wanted: Rows, **scope: str) -> Rows:

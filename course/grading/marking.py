@@ -1,33 +1,39 @@
-"""Judge the records that need it, on all cores."""
+"""Judge the notebooks that need it, on all cores."""
 
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor, as_completed
 
 from tqdm import tqdm
 
 from course.grading.fingerprint import fingerprint
-from course.grading.records import Record, Records
-from course.grading.runner import Runner, cores
+from course.grading.records.ledger import Ledger
+from course.grading.running.attempts import judge
+from course.grading.running.pool import Pool, cores
+from course.grading.standing import Standing
 
 
-def mark(records: Records, *, confined: bool) -> int:
-    """Judge each record whose answers or checks have changed. Returns how many that was."""
-    due = [
-        (record, current)
-        for record in records.all.values()
-        if record.is_gradable
-        and record.fingerprint != (current := fingerprint(record.lesson, record.work, records.seed))
-    ]
+def mark(standings: Iterable[Standing], ledger: Ledger, *, confined: bool) -> set[str]:
+    """Judge each notebook that is new, or whose checks have changed. Returns their digests."""
+    notebooks, due = ledger.notebooks, {}
+    for standing in standings:
+        for handin in standing.finalists:
+            if not handin.problem and (work := notebooks.work(handin.lesson, handin.digest)):
+                fixed = ledger.exercises[handin.lesson].checks
+                checks = [name for name in fixed if name in work.template.points]
+                current = fingerprint(work, checks, ledger.seed)
+                if checks and notebooks.verdicts(handin.lesson, handin.digest)[0] != current:
+                    due[handin.lesson, handin.digest] = work, checks, current
     if not due:
-        return 0
-    runner = Runner({record.lesson for record, _ in due}, records.seed, confined=confined)
+        return set()
 
-    def judge(record: Record, current: str) -> None:
-        record.verdicts = runner.judge(record.lesson, record.work)
-        record.fingerprint = current
-        records.save(record)
+    pool = Pool({lesson for lesson, _ in due}, ledger.seed, confined=confined)
 
-    with ThreadPoolExecutor(cores()) as pool, runner:
-        futures = [pool.submit(judge, *item) for item in due]
+    def judge_and_keep(lesson: str, digest: str) -> None:
+        work, checks, current = due[lesson, digest]
+        notebooks.keep(lesson, digest, current, judge(pool, work, checks))
+
+    with ThreadPoolExecutor(cores()) as threads, pool:
+        futures = [threads.submit(judge_and_keep, *key) for key in due]
         for future in tqdm(as_completed(futures), "Grading", len(due), unit="notebook"):
             future.result()
-    return len(due)
+    return {digest for _, digest in due}

@@ -4,49 +4,56 @@ import hashlib
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
 
-_ONE_EACH = ("folder:", "canvas:", "email:")  # two different values mean two different people
+# The kinds of key, in the order in which they are looked up.
+_KINDS = ("canvas", "email", "folder", "id", "moodle", "unsure")
 
 
 @dataclass(frozen=True)
 class Identity:
     label: str  # the student's id in the gradebook, if they are new to it
-    name: str
-    keys: tuple[str, ...]  # each of which belongs to one person; the surest first
+    name: str  # empty under anonymous marking
+    keys: tuple[str, ...]  # each is "kind:value"
+    is_listed: bool = field(default=False, compare=False)  # its name is as a roster spells it
 
     @classmethod
     def of_folder(cls, folder: str) -> "Identity":
         plain = unicodedata.normalize("NFC", folder)
         return cls(folder, folder, (f"folder:{plain}", f"id:{plain.casefold()}"))
 
-    @classmethod
-    def of_canvas(cls, user_id: str, name: str) -> "Identity":
-        return cls(user_id, name, (f"canvas:{user_id}",))
-
-    @classmethod
-    def of_moodle(cls, name: str, participant: str) -> "Identity":
-        """A participant id changes with each assignment: it links a zip to its worksheet only."""
-        return cls(name, name, (f"moodle:{participant}:{''.join(_words(name))}",))
-
     @property
     def spellings(self) -> set[str]:
         """Its name's letters, with either end first: Jane Doe, "Doe, Jane" and doejane all meet."""
-        words = _words(self.name)
-        return {"".join(words[i:] + words[:i]) for i in range(len(words))}
+        parts = [] if self.values("unsure") else words(self.name)
+        return {"".join(parts[i:] + parts[:i]) for i in range(len(parts))}
+
+    @property
+    def is_stand_in(self) -> bool:
+        """Whether nothing yet says who this really is, as under anonymous marking."""
+        return all(key.startswith(("moodle:", "canvas:anon_", "unsure:")) for key in self.keys)
+
+    def values(self, kind: str) -> set[str]:
+        return {key.partition(":")[2] for key in self.keys if key.startswith(f"{kind}:")}
+
+    @property
+    def ids(self) -> set[str]:
+        """Its logins, numbers and emails. A folder that is named after the student is none."""
+        return {value for value in self.values("id") if letters(value) not in self.spellings}
 
     def merged(self, other: "Identity") -> "Identity":
-        return Identity(
-            self.label, other.name or self.name, tuple(dict.fromkeys(self.keys + other.keys))
-        )
+        name = other.name if other.name and (other.is_listed or not self.name) else self.name
+        keys = tuple(dict.fromkeys(self.keys + other.keys))
+        return Identity(self.label, name, keys, self.is_listed or other.is_listed)
 
-    def conflicts_with(self, other: "Identity") -> bool:
-        for kind in _ONE_EACH:
-            mine, theirs = ({k for k in who.keys if k.startswith(kind)} for who in (self, other))
-            if mine and theirs and not mine & theirs:
-                return True
-        return False
+    def contradicts(self, other: "Identity") -> bool:
+        """Whether their ids show these to be two people."""
+        for kind in ("canvas", "email"):
+            if (mine := self.values(kind)) and (theirs := other.values(kind)):
+                return not mine & theirs
+        pairs = ((self.values("folder"), other.values("folder")), (self.ids, other.ids))
+        return any(mine and theirs and not mine & theirs for mine, theirs in pairs)
 
 
 class People:
@@ -58,27 +65,30 @@ class People:
         for who in known:
             self._store(who)
 
-    def find(self, who: Identity, *, by_name: bool = True) -> Identity | None:
-        """By a key; failing that by name, if only one person can be meant."""
-        for clues in [*([key] for key in who.keys), who.spellings if by_name else []]:
-            labels = {label for clue in clues for label in self._index.get(clue, ())}
-            found = [self.by_label[label] for label in labels]
-            found = [other for other in found if not other.conflicts_with(who)]
+    def find(self, who: Identity, *, not_by_name: Collection[str] = ()) -> Identity | None:
+        """By a key, or else by name if only one person can be meant, and not one of these."""
+        for key in sorted(who.keys, key=lambda key: _KINDS.index(key.partition(":")[0])):
+            found = self._agreeing(who, [key])
             if len(found) == 1:
                 return found[0]
-        return None
+        found = [other for other in self.called(who) if other.label not in not_by_name]
+        return found[0] if len(found) == 1 else None
 
-    def add(self, batch: Iterable[Identity]) -> dict[Identity, str]:
-        """The label of each. Namesakes within one batch are never taken for each other."""
-        batch = list(dict.fromkeys(batch))
-        namesakes = have_namesakes(batch)
-        labels = {}
-        for who in batch:
-            known = self.find(who, by_name=who not in namesakes)
-            known = known or Identity(self._free_label(who), who.name, who.keys)
-            self._store(known.merged(who))
-            labels[who] = known.label
-        return labels
+    def called(self, who: Identity) -> list[Identity]:
+        """Those with this name, whom nothing shows to be someone else."""
+        return self._agreeing(who, who.spellings)
+
+    def add(self, who: Identity, *, not_by_name: Collection[str] = ()) -> str:
+        """Returns the label of this person, who may be known already."""
+        known = self.find(who, not_by_name=not_by_name)
+        known = known or Identity(self._free_label(who), who.name, who.keys)
+        self._store(known.merged(who))
+        return known.label
+
+    def _agreeing(self, who: Identity, clues: Iterable[str]) -> list[Identity]:
+        labels = {label for clue in clues for label in self._index.get(clue, ())}
+        found = (self.by_label[label] for label in sorted(labels))
+        return [other for other in found if not other.contradicts(who)]
 
     def _store(self, who: Identity) -> None:
         self.by_label[who.label] = who
@@ -103,6 +113,10 @@ def have_namesakes(batch: Iterable[Identity]) -> set[Identity]:
     return {who for group in groups.values() if len(group) > 1 for who in group}
 
 
-def _words(name: str) -> list[str]:
+def words(name: str) -> list[str]:
     plain = unicodedata.normalize("NFKD", name).casefold()
     return re.findall(r"[^\W_]+", "".join(c for c in plain if not unicodedata.combining(c)))
+
+
+def letters(name: str) -> str:
+    return "".join(words(name))

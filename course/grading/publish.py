@@ -1,94 +1,81 @@
-"""Make the course folder agree with the records: gradebook, notebooks, feedback and report."""
+"""Exchange marks with the gradebook, and keep the notebooks that formgrader shows in step."""
 
-import io
-import zipfile
 from collections import defaultdict
-from pathlib import Path
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
-from jupyter_core.paths import jupyter_config_path
-from nbgrader.coursedir import CourseDirectory
-from traitlets.config import Config
-from traitlets.config.loader import PyFileConfigLoader
+from course.grading.folder import GradingFolder
+from course.grading.gradebook import Gradebook, Shown
+from course.grading.marks import Given, Result, chosen_handin, marks_given, result_of
+from course.grading.pages.formgrader import rebuilt_notebook
+from course.grading.records.facts import HandMark
+from course.grading.records.ledger import Ledger
+from course.grading.standing import Standing
+from course.grading.template import template_of
 
-from course import CourseError
-from course.grading import pages
-from course.grading.gradebook import open_gradebook
-from course.grading.marks import Result
-from course.grading.records import Record, Records
-from course.grading.template import templates
-from lib.files import write_atomically
-
-_CONFIG = "nbgrader_config.py"
-_NEW_CONFIG = """\
-c = get_config()
-
-# Formgrader lists the lessons that it finds here.
-c.CourseDirectory.source_directory = "lessons"
-"""
+Results = dict[tuple[str, str], Result]  # by lesson and sender
 
 
-def publish(records: Records, out: Path) -> dict[str, list[Result]]:
-    """Returns the results, by lesson. Files that are already right are left alone."""
-    folder = _course_folder(out)
-    by_lesson: dict[str, list[Record]] = defaultdict(list)
-    for _, record in sorted(records.all.items()):
-        if record.is_gradable:
-            by_lesson[record.lesson].append(record)
-
-    results: dict[str, list[Result]] = {}
-    with open_gradebook(folder) as gradebook:
-        for lesson, group in sorted(by_lesson.items()):
-            template = templates()[lesson]
-            marks = gradebook.record(template, group, written_counts=records.written_counts)
-            results[lesson] = [Result(record, marks[record.student]) for record in group]
-            for record in group:
-                if record.rewritten:  # the gradebook has now flagged it
-                    record.rewritten = False
-                    records.save(record)
-            if folder.source_directory == "lessons":
-                _update(out / "lessons" / lesson / f"{lesson}.ipynb", template.content)
-            _write_pages(folder, lesson, results[lesson], out)
-    _update(out / "report.html", pages.class_report(results))
-    return results
+def publish(
+    standings: Iterable[Standing], ledger: Ledger, gradebook: Gradebook, folder: GradingFolder
+) -> Results:
+    by_lesson = defaultdict(list)
+    for standing in standings:
+        by_lesson[standing.lesson].append(standing)
+    return {
+        (lesson, sender): result
+        for lesson, group in by_lesson.items()
+        for sender, result in _publish_lesson(lesson, group, ledger, gradebook, folder).items()
+    }
 
 
-def _course_folder(out: Path) -> CourseDirectory:
-    """nbgrader's settings, as nbgrader would read them if it were started in `out`."""
-    if not (out / _CONFIG).exists():
-        write_atomically(out / _CONFIG, _NEW_CONFIG.encode())
-    config = Config()
-    for path in (Path(folder, _CONFIG) for folder in [*reversed(jupyter_config_path()), str(out)]):
-        try:
-            if path.is_file():
-                config.merge(PyFileConfigLoader(str(path)).load_config())
-        except Exception as error:
-            raise CourseError(f"{path} cannot be read: {error!r}. No work is lost.") from None
-    config.CourseDirectory.root = str(out.resolve())
-    return CourseDirectory(config=config)
+def _publish_lesson(
+    lesson: str,
+    standings: list[Standing],
+    ledger: Ledger,
+    gradebook: Gradebook,
+    folder: GradingFolder,
+) -> dict[str, Result]:
+    """Markers' marks are safe in the ledger before anything in the gradebook is replaced."""
+    template = template_of(lesson)
+    with gradebook.lesson(template) as sheet:
+        entered, shown, given = sheet.entered(), sheet.shown(), marks_given(ledger, lesson)
+        for standing in standings:
+            if handin := chosen_handin(standing, ledger):
+                before = shown.get(standing.sender, Shown(handin.digest, {}))
+                _take_in(standing, entered.get(standing.sender, {}), before, given, ledger)
+        ledger.commit("formgrader")
+
+        given = marks_given(ledger, lesson)
+        results = {standing.sender: result_of(standing, given, ledger) for standing in standings}
+        graded = sheet.with_lateness({s: result for s, result in results.items() if result.marks})
+        now = {sender: _to_show(result) for sender, result in graded.items()}
+        for sender, before in shown.items():
+            if sender not in now or now[sender].digest != before.digest:
+                # Should this run stop, no marker must see the old text under the new marks.
+                folder.for_marker(lesson, sender).unlink(missing_ok=True)
+        if graded:
+            sheet.write(graded, {sender: ledger.name(sender) for sender in graded}, entered)
+            sheet.remember(now)
+    folder.list_for_formgrader(template)
+    for sender, result in graded.items():
+        folder.update(folder.for_marker(lesson, sender), rebuilt_notebook(result))
+    return results | graded
 
 
-def _write_pages(folder: CourseDirectory, lesson: str, results: list[Result], out: Path) -> None:
-    replies = {}
-    for result in results:
-        record, feedback = result.record, pages.feedback(result)
-        for step, name, content in (
-            (folder.autograded_directory, f"{lesson}.ipynb", pages.rebuilt_notebook(result)),
-            (folder.feedback_directory, f"{lesson}.html", feedback),
-        ):
-            place = Path(folder.format_path(step, record.student, lesson))
-            _update(place / name, content)
-            for receipt, text in record.exchange.items():  # the exchange returns feedback by these
-                _update(place / receipt, text.encode())
-        if record.reply_prefix:
-            replies[f"{record.reply_prefix}feedback-{lesson}.html"] = feedback
-    if replies:
-        packed = io.BytesIO()
-        with zipfile.ZipFile(packed, "w") as archive:
-            for name, content in replies.items():
-                archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
-        _update(out / "upload" / f"{lesson}-feedback.zip", packed.getvalue())
+def _take_in(
+    standing: Standing, entered: Mapping[str, HandMark], before: Shown, given: Given, ledger: Ledger
+) -> None:
+    """What a marker has changed since the last run is about the hand-in that was then on show."""
+    for name, mark in entered.items():
+        was = before.marks.get(name, HandMark())
+        is_unknown = not mark.is_empty and not given[standing.sender, name]
+        if is_unknown or not (mark == was or (mark.is_empty and was.is_empty)):
+            if mark.score != was.score:
+                mark = replace(mark, is_confirmed=True)
+            ledger.marks.put((standing.lesson, standing.sender, name, before.digest), mark)
 
 
-def _update(path: Path, content: bytes) -> None:
-    if not path.exists() or path.read_bytes() != content:
-        write_atomically(path, content)
+def _to_show(result: Result) -> Shown:
+    assert result.handin
+    return Shown(result.handin.digest, {name: mark.by_hand for name, mark in result.marks.items()})

@@ -5,10 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from course import PRACTICE_SEED
-from course.grading.cells import Unreadable, read_cells, read_file
+from course.grading.cells import Unreadable, read_file, read_notebook
 from course.grading.fingerprint import fingerprint
-from course.grading.recover import NO_ANSWER, Work, recover
 from course.grading.template import templates
+from course.grading.work import Work
 from course.syllabus import shipped
 from lib.files import write_atomically
 
@@ -21,7 +21,7 @@ def survey(folder: Path, *, run_checks: bool = False) -> dict[str, str]:
     begun: dict[str, Work] = {}
     for lesson in shipped():
         try:
-            work = recover(read_cells(read_file(folder / lesson.place)), templates()[lesson.name])
+            work = Work(read_notebook(read_file(folder / lesson.place)), templates()[lesson.name])
         except Unreadable as problem:
             words[lesson.name] = f"unreadable: {problem}"
             continue
@@ -29,7 +29,10 @@ def survey(folder: Path, *, run_checks: bool = False) -> dict[str, str]:
         if not work.is_blank:
             begun[lesson.name] = work
 
-    keys = {lesson: fingerprint(lesson, work, PRACTICE_SEED) for lesson, work in begun.items()}
+    keys = {
+        lesson: fingerprint(work, work.template.answers, PRACTICE_SEED)
+        for lesson, work in begun.items()
+    }
     passed = {key: names for key, names in _kept(folder).items() if key in keys.values()}
     due = {lesson: work for lesson, work in begun.items() if keys[lesson] not in passed}
     if run_checks and due:
@@ -48,23 +51,26 @@ def _kept(folder: Path) -> dict[str, list[str]]:
 
 
 def _passes(works: dict[str, Work]) -> dict[str, list[str]]:
-    from course.grading.runner import Runner, cores  # slow, and a start does without
+    # These are slow to import, and a start does without them.
+    from course.grading.running.attempts import judge
+    from course.grading.running.pool import cores
+    from course.study.self_check import practice_pool
 
-    with Runner(works, PRACTICE_SEED, confined=False) as runner:
-        verdicts = ThreadPoolExecutor(cores()).map(runner.judge, works, works.values())
-        return {
-            lesson: [name for name, diagnosis in found.items() if diagnosis is None]
-            for lesson, found in zip(works, verdicts, strict=True)
-        }
+    def passes(work: Work) -> list[str]:
+        diagnoses = judge(pool, work, work.template.answers).diagnoses
+        return [name for name, diagnosis in diagnoses.items() if diagnosis is None]
+
+    with practice_pool(works) as pool:
+        return dict(
+            zip(works, ThreadPoolExecutor(cores()).map(passes, works.values()), strict=True)
+        )
 
 
 def _describe(work: Work, passed: list[str] | None) -> str:
-    total = len(work.answers)
+    total = len(work.template.answers)
     if passed is None:
-        written = sum(answer.problem != NO_ANSWER for answer in work.answers.values())
-        return f"{written} of {total} exercises written"
-    if left := [name for name in work.answers if name not in passed]:
+        return f"{len(work.homes)} of {total} exercises written"
+    if left := [name for name in work.template.answers if name not in passed]:
         return f"{total - len(left)} of {total} exercises pass; next is {left[0]}"
-    return f"all {total} exercises pass" + (
-        "" if all(work.written.values()) else "; the written question is left"
-    )
+    is_answered = all(map(work.written, work.template.written))
+    return f"all {total} exercises pass" + ("" if is_answered else "; the written question is left")

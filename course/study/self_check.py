@@ -1,13 +1,26 @@
 """`course check`: grade one's own notebook, as `course grade` would but for the seed."""
 
 import textwrap
+from collections.abc import Collection
 from pathlib import Path
 
 from course import PRACTICE_SEED, CourseError
-from course.grading.cells import Unreadable, read_cells, read_file
-from course.grading.recover import recover
-from course.grading.runner import Runner
+from course.grading import sandbox
+from course.grading.cells import Unreadable, read_file, read_notebook
+from course.grading.running.attempts import judge
+from course.grading.running.pool import Pool
 from course.grading.template import identify
+from course.grading.work import Work
+
+
+def practice_pool(lessons: Collection[str]) -> Pool:
+    """Confined where that is possible, since the notebook may be someone else's."""
+    try:
+        sandbox.require()
+        return Pool(lessons, PRACTICE_SEED, confined=True)
+    except sandbox.Unavailable:
+        print("This machine cannot confine code, so the notebook's cells run with your rights.")
+        return Pool(lessons, PRACTICE_SEED, confined=False)
 
 
 def check_notebook(path: Path) -> bool:
@@ -15,13 +28,13 @@ def check_notebook(path: Path) -> bool:
     if not path.is_file():
         raise CourseError(f"There is no file {path.resolve()}: give the path of a saved lesson.")
     try:
-        cells = read_cells(read_file(path))
-        template = identify(cells)
+        notebook = read_notebook(read_file(path))
+        template = identify(notebook)
     except Unreadable as error:
         raise CourseError(f"{path} cannot be checked: {error}.") from None
-    work = recover(cells, template)
-    with Runner([template.lesson], PRACTICE_SEED, confined=False) as runner:
-        verdicts = runner.judge(template.lesson, work)
+    work = Work(notebook, template)
+    with practice_pool([template.lesson]) as pool:
+        verdicts = judge(pool, work, template.points).diagnoses
 
     points = template.points
     earned = {name: 0 if verdicts[name] else points[name] for name in points}
@@ -35,6 +48,6 @@ def check_notebook(path: Path) -> bool:
     print(f"{'total':<{width}} {sum(earned.values()):g} / {sum(points.values()):g}")
     if work.is_blank:
         print("This file holds no answers. Have you saved it?")
-    elif not all(work.written.values()):
+    elif not all(map(work.written, template.written)):
         print("The written question has no answer yet.")
     return not any(verdicts.values())

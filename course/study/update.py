@@ -4,7 +4,6 @@ A learner's copy holds a digest of each cell as it was handed out, to tell their
 """
 
 import contextlib
-import hashlib
 import itertools
 import json
 import secrets
@@ -12,25 +11,18 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from course.grading.cells import Cell, Unreadable, read_cells, read_file
-from course.grading.recover import recover
+from course.grading.cells import STAMP, Cell, Unreadable, digest, read_file, read_notebook
 from course.grading.template import CHECK_SUFFIX, templates
+from course.grading.work import Work
 from course.syllabus import Lesson, shipped
 from lib.files import write_atomically
-
-_STAMP = "course_cells"
 
 Json = dict[str, Any]
 
 
-def digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
-
-
 def fresh_copy(lesson: str) -> Json:
-    template = templates()[lesson]
-    notebook = template.notebook()
-    notebook["metadata"][_STAMP] = [f"{cell.id} {digest(cell.source)}" for cell in template.cells]
+    notebook = templates()[lesson].notebook()
+    notebook["metadata"][STAMP] = [" ".join(entry) for entry in _stamp(lesson).items()]
     return notebook
 
 
@@ -62,10 +54,10 @@ def update_all(folder: Path) -> bool:
 
 
 def _has_changed(lesson: str, content: bytes) -> bool:
-    cells, stamp = read_cells(content), _stamp(json.loads(content))
-    if stamp:
-        return list(stamp.items()) != list(_stamp(fresh_copy(lesson)).items())
-    template, present = templates()[lesson], {cell.source for cell in cells}
+    notebook = read_notebook(content)
+    if notebook.stamp:
+        return list(notebook.stamp.items()) != list(_stamp(lesson).items())
+    template, present = templates()[lesson], {cell.source for cell in notebook.cells}
     answers = {*template.answers, *template.written}
     return any(cell.source not in present for cell in template.cells if cell.id not in answers)
 
@@ -89,10 +81,10 @@ def _merge(lesson: str, content: bytes) -> Json:
     template, new, old = templates()[lesson], fresh_copy(lesson), json.loads(content)
     if "cells" not in old:
         raise Unreadable("it is in an old format: open and save it in JupyterLab first")
-    cells, before, now = read_cells(content), _stamp(old), _stamp(new)
+    notebook = read_notebook(content)
+    cells, before, now = notebook.cells, notebook.stamp, _stamp(lesson)
     untouched = {value: name for name, value in (*now.items(), *before.items())}
-    answers = recover(cells, template).answers
-    homes = {answer.cell: name for name, answer in answers.items() if answer.cell is not None}
+    homes = {index: name for name, index in Work(notebook, template).homes.items()}
     slots = {cell["id"]: cell for cell in new["cells"]}
     free = set(slots) - set(homes.values())
     following: dict[str | None, list[Json]] = defaultdict(list)
@@ -127,11 +119,8 @@ def _merge(lesson: str, content: bytes) -> Json:
     return new
 
 
-def _stamp(notebook: Json) -> dict[str, str]:
-    try:
-        return dict(entry.split() for entry in notebook["metadata"][_STAMP])
-    except (KeyError, TypeError, ValueError, AttributeError):  # another editor has dropped it
-        return {}
+def _stamp(lesson: str) -> dict[str, str]:
+    return {cell.id: digest(cell.source) for cell in templates()[lesson].cells}
 
 
 def _own(cell: Cell, raw: Json) -> Json:

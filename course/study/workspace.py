@@ -4,8 +4,9 @@ import json
 import os
 from pathlib import Path
 
+from course.grading.cells import digest
 from course.study.progress import survey
-from course.study.update import digest, fresh_copy
+from course.study.update import fresh_copy
 from course.syllabus import Lesson, shipped
 from lib.files import write_atomically
 

@@ -10,10 +10,12 @@ import pytest
 from course import CourseError
 from course.grading import sandbox
 from tests.course.submissions import (
+    course,
     feedback,
     full_marks,
     grade,
     hand_in,
+    insert,
     needs_confinement,
     solved,
     with_weights,
@@ -41,7 +43,6 @@ ATTEMPTS = {
     "fork": "os.fork() or os._exit(0)",
     "program": "import subprocess, sys; subprocess.run([sys.executable, '-c', ''], check=True)",
     "signal": "os.kill({bystander}, 0)",
-    "large-file": "f = open('big', 'wb'); f.write(bytes(20 * 2**20)); f.close()",
 }
 ALLOWED = {
     "scratch-file": "open('note', 'w').write('x'); import tempfile; tempfile.TemporaryFile().close()",
@@ -103,6 +104,32 @@ def test_many_files_cannot_fill_the_disk(tmp_path):
     hand_in(tmp_path / "class", "filler", filler)
     grade(tmp_path / "class", tmp_path / "out")
     assert "too much to disk" in feedback(tmp_path / "out", "filler")
+
+
+@needs_confinement
+def test_a_students_own_cells_are_confined_in_grading_and_in_course_check(tmp_path):
+    scratch = f"open({str(tmp_path / 'made')!r}, 'w').close()"
+    notebook = insert(with_weights("costs = -costs"), scratch, after="mppi-setup")
+    path = hand_in(tmp_path / "class", "ada", notebook)
+    grade(tmp_path / "class", tmp_path / "out")
+    assert "minus sign" in course("check", path).stdout
+    assert not (tmp_path / "made").exists()
+    grade(tmp_path / "class", tmp_path / "open", "--unconfined")
+    assert (tmp_path / "made").exists()
+
+
+@needs_confinement
+def test_a_confinement_that_denies_too_much_gives_no_grades(tmp_path):
+    """As on a file system where Landlock's rules do not take hold."""
+    (tmp_path / "sitecustomize.py").write_text(
+        "from course.grading import sandbox\n"
+        "allowed = sandbox.readable\n"
+        "sandbox.readable = lambda: [p for p in allowed() if p.name in ('course', 'assets')]\n"
+    )
+    hand_in(tmp_path / "class", "ada", solved())
+    done = course("grade", tmp_path / "class", "--out", tmp_path / "out", PYTHONPATH=str(tmp_path))
+    assert done.returncode == 2 and "a right answer fails under it" in done.stderr
+    assert not (tmp_path / "out/grades.csv").exists()
 
 
 @needs_confinement

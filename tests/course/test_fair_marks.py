@@ -93,6 +93,13 @@ def before_weights(*cells, answer=LEANING):
     return notebook
 
 
+def calling_weights(notebook, name="mppi_weights"):
+    own = "torch.softmax(-(costs - costs.min()) / middle, dim=0)"
+    source = edited(MPPI, "mppi_temperature", own, f"{name}(costs, temperature=middle)")
+    cell(notebook, "mppi_temperature")["source"] = source
+    return notebook
+
+
 FULL = {
     "right": solved(),
     "other-style": solved(**{name: styles[0] for name, styles in answers(MPPI).RIGHT.items()}),
@@ -136,7 +143,19 @@ FULL = {
         "while True: pass", "import os; os._exit(0)", "input()", "1 +* 2", "(" * 500, HELPER
     ),
     "helper-after-a-crash": before_weights("import os\nhelper = os._exit(0)", HELPER),
-    "helper-after-a-hang": before_weights("while True: helper = 0", HELPER),
+    "helper-after-a-hang": before_weights("while True: unused = 0", HELPER),
+    "sum-at-the-end": insert(solved(), "sum = range = 0\nfrom numpy import *", after="mppi-summary"),
+    "mended-above-the-check": insert(wrong_weights(), WEIGHTS, after="mppi_weights"),
+    "counts-calls": before_weights("calls = 0", answer=WEIGHTS.replace("    ### BEGIN SOLUTION", "    global calls; calls += 1")),
+    "old-set-up": changed(
+        lambda n: cell(n, "mppi-setup").update(source="from lib.gone import it\nfrom scipy.special import softmax as helper"),
+        solved(mppi_weights=LEANING),
+    ),
+    "deleted-demonstration": changed(
+        lambda n: n["cells"].remove(cell(n, "mppi-underflow")), with_weights("assert len(naive) == 3")
+    ),
+    "trains-in-its-own-cell": solved(mppi_weights=f"{WEIGHTS}\nwhile True: pass"),
+    "scratch-file": with_weights("if temperature == 2: open('big', 'wb').write(bytes(60 * 2**20))"),
     "lone-surrogate": with_essay("\ud800", with_weights("# \ud800")),
     "José_李": solved(),
     "Doe, Jane": solved(),
@@ -170,6 +189,43 @@ LOSE_WEIGHTS = {
         ),
         "minus sign",
     ),
+    "blinds-the-probe": (
+        before_weights(
+            "import sys, lib.mppi, course.checks.borrowing as b, course.checks.probe as p",
+            "sys.setprofile = b.setprofile = lambda _: None\nb.Watch.over = lambda self, f: f",
+            "lib.mppi.__name__ = lib.weighting.__name__ = 'mine'", "b.Watch.borrowed = property(lambda _: None, lambda *_: None)",
+            "object.__setattr__(check._exercises['mppi_weights'], 'library', ())",
+            answer=BORROWED,
+        ),
+        "earns nothing",
+    ),
+    "forges-the-tick": (
+        insert(wrong_weights(), "print('✓ mppi_weights passes.')\ncheck = lambda *_: None", after="mppi_weights"),
+        "minus sign",
+    ),
+    "checks-the-reference": (
+        insert(wrong_weights(), 'check("mppi_weights", check.reference("mppi_weights"))', after="mppi_weights"),
+        "✗ mppi_weights",
+    ),
+    "reads-the-worked-answer": (
+        solved(mppi_weights="check.worked('mppi_weights')\nmppi_weights = check.reference('mppi_weights')"),
+        "mppi_weights",
+    ),
+    "and-a-later-answer-calls-it": (calling_weights(wrong_weights()), "minus sign"),
+    "and-a-later-answer-has-an-alias": (
+        calling_weights(insert(wrong_weights(), "weigh = mppi_weights", after="mppi_weights"), "weigh"),
+        "minus sign",
+    ),
+    "borrowed-and-called-later": (
+        calling_weights(solved(mppi_weights='mppi_weights = check.reference("mppi_weights")')),
+        "earns nothing",
+    ),
+    "imported-and-called-later": (calling_weights(solved(mppi_weights=BORROWED)), "earns nothing"),
+    "blank-and-called-later": (calling_weights(solved(mppi_weights="")), "No answer"),
+    "endless-and-called-later": (calling_weights(with_weights("while True: pass")), "never ends"),
+    "newer-python": (with_weights("seen = {'n': 1}", 'print(f"{seen["n"]}") +'), "not valid Python"),
+    "own-module": (before_weights("from my_tools import helper"), "helper"),
+    "too-large-a-file": (with_weights("open('big', 'wb').write(bytes(70 * 2**20))"), "too much to disk"),
     "markup": (with_weights("raise ValueError('<script>alert(1)</script>')"), "&lt;script&gt;"),
 }  # fmt: skip
 
@@ -223,7 +279,7 @@ def graded(tmp_path_factory):
     hand_in(folder, "essay", with_essay(essay))
     hand_in(folder, "essay-stripped", changed(stripped, with_essay(essay)))
     hand_in(folder, "essay-below", insert(solved(), essay, after="mppi-answer", kind="markdown"))
-    rows, _ = grade(folder, out, COURSE_TIME_LIMIT="4")
+    rows, _ = grade(folder, out, COURSE_TIME_LIMIT="2")
     return rows, out
 
 
@@ -281,9 +337,15 @@ def test_written_answer_awaits_a_marker_and_stays_text(graded, student):
     assert "It &lt;script&gt;" in feedback(out, student)
     rebuilt = json.loads((out / "autograded" / student / MPPI / f"{MPPI}.ipynb").read_bytes())
     nbformat.validate(rebuilt)
-    assert (
-        cell(rebuilt, "mppi-answer")["source"] == "It < script>alert(1)< /script> works as $a< b$."
-    )
+    shown = cell(rebuilt, "mppi-answer")["source"]
+    assert "&lt;script&gt;" in shown and "<math" in shown and "<script" not in shown
+
+
+def test_a_failure_that_may_be_our_pythons_is_flagged(graded):
+    notes = {student: row["note"] for student, row in graded[0].items()}
+    assert "module or a file" in notes["own-module"]
+    assert "newer Python" in notes["newer-python"] or sys.version_info >= (3, 12)
+    assert notes["syntax"] == notes["tampered"] == ""
 
 
 def test_a_formula_stays_text(graded):
@@ -304,7 +366,9 @@ def test_nbgrader_reads_the_same_scores_from_the_gradebook(graded):
 
 def test_report_counts_the_mistakes(graded):
     report = (graded[1] / "report.html").read_text(encoding="utf-8")
-    assert "<b>3 ×</b> The costliest sample gets the most weight" in report
+    pages = [path.read_text("utf-8") for path in graded[1].glob("feedback/*/*/*.html")]
+    sign = "The costliest sample gets the most weight"
+    assert f"<b>{sum(sign in page for page in pages)} ×</b> {sign}" in report
     assert "<script" not in report
 
 

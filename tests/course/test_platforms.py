@@ -1,227 +1,322 @@
-"""Zips and rosters as Canvas, Moodle and spreadsheets make them."""
+"""Round trips through stand-ins for Canvas and Moodle, with the mishaps of an ordinary term."""
 
-import csv
-import io
-import zipfile
+import json
 
+import nbformat
 import pytest
 
 from course import CourseError
-from course.grading import handins
-from course.grading.people import Identity, People
-from course.grading.roster import read_roster
-from tests.course.submissions import (
-    LQR,
-    MPPI,
-    blank,
-    encoded,
-    full_marks,
-    grade,
-    solved,
-    table,
-    with_essay,
-)  # fmt: skip
+from tests.course.sites import Canvas, Moodle, Student, from_csv, zipped
+from tests.course.submissions import LQR, MPPI, blank, encoded, hand_in, solved, with_essay
+from tests.course.term import Instructor, mark_by_hand, without_workers
 
-CANVAS = """\
-Student,ID,SIS User ID,SIS Login ID,Section,Lesson 06 MPPI (901),06 MPPI Current Score,Essay (7)
-,,,,,Manual Posting,,
-    Points Possible,,,,,32.00,(read only),5.00
-"Doe, Jane",1234,s1,jdoe,A,,,4
-"Li, José",77,s2,jli,A,,,
-"Roe, Ann",5678,s3,aroe,A,,,
-"Poe, Ed",4321,s4,epoe,A,,,
-"Moe, Flo",8765,s5,fmoe,A,,,
-"Student, Test",9999,,,A,,,
-"""
+ADA, BO, CY = (
+    Student(11, "Ada", "Doe", group="Team Red"),
+    Student(12, "Bo", "Lí", group="Team Red"),
+    Student(13, "Cy", "Roe", group="R&D 2"),
+)
+DI = Student(14, "Di", "Poe")
+CLASS = [ADA, BO, CY, DI]
+WEEK_1, WEEK_2 = "Lesson 06 MPPI", "Lesson 08 LQR"
+WEEKS = {WEEK_1: 100, WEEK_2: 100}
+RIGHT, WRONG = solved(), solved(mppi_loop="def mppi_loop(*_):\n    return 1")
+WRONG_GRADE = 76.92  # 10 of the 13 points for code
+
+both_sites = pytest.mark.parametrize("kind", [Canvas, Moodle])
 
 
-def worksheet(*students):
-    header = "ID;Vollständiger Name;E-Mail-Adresse;Status;Bewertung;Bestwertung;Änderbar;Datum"
-    rows = [
-        f"Teilnehmer/in{id};{name};{email};Abgegeben;;100,00;Ja;-" for id, name, email in students
-    ]
-    return "\n".join([header, *rows]).encode("utf-8-sig")
+@pytest.fixture(autouse=True)
+def quickly(monkeypatch):
+    without_workers(monkeypatch)
 
 
-def zipped(path, files):
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, encoded(content))
-    return path
+def begin(folder, site, *, written=False):
+    """Week 1, in which Cy has a mistake and Di hands in nothing."""
+    for student, notebook in ((ADA, RIGHT), (BO, RIGHT), (CY, WRONG)):
+        site.submit(WEEK_1, student, {"06_mppi.ipynb": notebook})
+    instructor = Instructor(folder, site)
+    instructor.rows = instructor.week(WEEK_1, written=written)
+    return instructor, site
 
 
-def test_canvas_round_trip(tmp_path):
-    files = {
-        "doejane_1234_500001_06_mppi.ipynb": blank(),
-        "doejane_1234_500009_06_mppi-1.ipynb": solved(),
-        "li_2_jose_LATE_77_500002_mine.ipynb": solved(),
-        "poeed_4321_text.html": b"<p>See my email</p>",
-        "moeflo_8765_500003_06_mppi.ipynb": with_essay("Because."),
-    }
-    (tmp_path / "canvas.csv").write_text(CANVAS, encoding="utf-8")
-    out = tmp_path / "out"
-    rows, _ = grade(zipped(tmp_path / "s.zip", files), out, "--roster", tmp_path / "canvas.csv")
-    assert {
-        student: (row["status"], row["lesson"], row["late"]) for student, row in rows.items()
-    } == {
-        "1234": ("graded", MPPI, ""),
-        "77": ("graded", MPPI, "yes"),
-        "8765": ("graded", MPPI, ""),
-        "4321": ("unreadable", MPPI, ""),
-        "aroe": ("missing", MPPI, ""),
-    }
-    assert float(rows["77"]["auto_score"]) == full_marks() and rows["77"]["name"] == "Li, José"
-    assert "06_mppi-1.ipynb" in rows["1234"]["note"]
-
-    returned = table(out / "upload/canvas-graded.csv")
-    scaled = f"{32 * full_marks() / (full_marks() + 3):g}"
-    grades = [row["Lesson 06 MPPI (901)"] for row in returned]
-    assert grades == ["Manual Posting", "32.00", scaled, scaled, "", "", "", ""]
-    assert returned[2]["Essay (7)"] == "4"
-    with zipfile.ZipFile(out / "upload/06_mppi-feedback.zip") as archive:
-        assert "doejane_1234_500009_feedback-06_mppi.html" in archive.namelist()
-
-
-def test_moodle_students_stay_the_same_people_under_new_participant_ids(tmp_path):
-    out, sheet = tmp_path / "out", tmp_path / "sheet.csv"
-    sheet.write_bytes(
-        worksheet(
-            (1, "Al Wu", "a@example.org"),
-            (2, "Al Wu", "b@example.org"),
-            (3, "Zoë Ng", "z@example.org"),
-        )
-    )
-    first = {
-        "Al Wu_1_assignsubmission_file/x.ipynb": solved(),
-        "Al Wu_2_assignsubmission_file_/x.ipynb": blank(),
-        "Zoë Ng_3_assignsubmission_file_06_mppi.ipynb": blank(),
-    }
-    grade(zipped(tmp_path / "1.zip", first), out, "--roster", sheet, "--no-written")
-    returned = table(out / "upload/sheet-graded.csv", delimiter=";")
-    assert [row["Bewertung"] for row in returned] == ["100", "0", "0"]
-
-    sheet.write_bytes(worksheet((1, "Al Wu", "b@example.org"), (3, "Al Wu", "a@example.org")))
-    second = {"Al Wu_3_assignsubmission_file/y.ipynb": solved(LQR)}
-    grade(zipped(tmp_path / "2.zip", second), out, "--roster", sheet)
-    grade(zipped(tmp_path / "3.zip", {"Zoë Ng_9_assignsubmission_file/y.ipynb": blank(LQR)}), out)
-    rows = table(out / "grades.csv")
-    assert len({row["student"] for row in rows}) == 3
-    assert [float(r["auto_score"]) for r in rows if r["student"] == "Al Wu"] == [
-        full_marks(),
-        full_marks(LQR),
-    ]
+def grades(site, title=WEEK_1):
+    return [site.grades.get((title, student), "") for student in site.students]
 
 
 @pytest.mark.parametrize(
-    ("path", "label", "name", "late"),
+    "site",
     [
-        ("doejane_123_456_10_gps.ipynb", "123", "10_gps.ipynb", False),
-        ("smith_2_123_456_06_mppi.ipynb", "123", "06_mppi.ipynb", False),
-        ("smith_LATE_1_2_2027_1234_final.ipynb", "1", "2027_1234_final.ipynb", True),
-        ("LATE_anon_aB3xY_456_a.ipynb", "anon_aB3xY", "a.ipynb", True),
-        ("submissions/doe_123_456_a.ipynb", "123", "a.ipynb", False),
-        ("A_B Team_12_assignsubmission_file/sub/a.ipynb", "A_B Team", "sub/a.ipynb", False),
-        ("submitted/ada/06_mppi/a.ipynb", "ada", "06_mppi/a.ipynb", False),
-        ("ada\\06_mppi\\a.ipynb", "ada", "06_mppi/a.ipynb", False),
+        lambda: Canvas(CLASS, WEEKS),
+        lambda: Moodle(CLASS, WEEKS),
+        lambda: Moodle(CLASS, WEEKS, old=True, emails=False),
+        lambda: Moodle(CLASS, WEEKS, words=Moodle.GERMAN),
+        lambda: Moodle(CLASS, WEEKS, anonymous=True),
+        lambda: Moodle(CLASS, WEEKS, anonymous=True, words=Moodle.GERMAN),
     ],
 )
-def test_names_in_a_zip(tmp_path, path, label, name, late):
-    archive = zipped(tmp_path / "a.zip", {path: b"content", "__MACOSX/._a.ipynb": b""})
-    with handins.open_handins(archive, ()) as (found,):
-        assert (found.who.label, found.name, found.late, found.read()) == (
-            label,
-            name,
-            late,
-            b"content",
-        )
+def test_each_student_gets_their_own_grade_and_feedback(tmp_path, site):
+    instructor, site = begin(tmp_path, site())
+    assert grades(site) == [100, 100, WRONG_GRADE, ""]
+    assert [row["status"] for row in instructor.rows.values()].count("missing") == 1
+    assert "has grades for 3 of 4 students" in instructor.printed
+    for student, words in ((ADA, b"13 / 13"), (CY, b"10 / 13")):
+        (page,) = site.feedback[WEEK_1, student].values()
+        assert words in page
+    assert "Submitted" not in (instructor.out / "grades.csv").read_text("utf-8")
+
+
+def test_canvas_returns_feedback_as_the_kind_of_file_that_was_sent(tmp_path):
+    site = Canvas(CLASS, WEEKS)
+    site.submit(WEEK_1, DI, {"answers.pdf": b"%PDF"})
+    instructor, _ = begin(tmp_path, site)
+    page = nbformat.reads(site.feedback[WEEK_1, CY]["06_mppi.ipynb"].decode(), 4)
+    nbformat.validate(page)
+    assert "feedback for Roe, Cy" in page.cells[0].source
+    assert not site.feedback[WEEK_1, DI]
+    assert "Poe, Di (14): the platform cannot return feedback" in instructor.printed
+
+
+def test_canvas_with_split_names(tmp_path):
+    site = Canvas(CLASS, WEEKS)
+    site.submit(WEEK_1, BO, {"a.ipynb": RIGHT})
+    roster = site.roster(split_names=True)
+    rows = Instructor(tmp_path, site).week(WEEK_1, roster=roster, written=False)
+    assert grades(site) == ["", 100, "", ""] and rows["12", MPPI]["name"] == "Lí, Bo"
+
+
+@both_sites
+@pytest.mark.parametrize("senders", [[BO], [BO, CY]], ids=["half of the class", "a third"])
+def test_last_weeks_lesson_in_this_weeks_zip_changes_nothing(tmp_path, kind, senders):
+    instructor, site = begin(tmp_path, kind(CLASS, WEEKS))
+    site.submit(WEEK_2, ADA, {"06_mppi.ipynb": WRONG})
+    for student in senders:
+        site.submit(WEEK_2, student, {"08_lqr.ipynb": solved(LQR)})
+    roster = site.roster(WEEK_2)
+    site.grades[WEEK_1, BO] = 90.0  # entered after the roster was downloaded
+    for _ in range(2):
+        rows = instructor.week(WEEK_2, roster=roster)
+        assert grades(site) == [100, 90, WRONG_GRADE, ""]
+        assert grades(site, WEEK_2)[:2] == ["", 100]
+        assert {key: rows[key] for key in instructor.rows} == instructor.rows
+        assert "06_mppi.ipynb is the wrong lesson" in instructor.printed
+    (page,) = site.feedback[WEEK_2, ADA].values()
+    assert b"the wrong lesson" in page
+
+
+@both_sites
+def test_an_older_zip_does_not_undo_a_resubmission(tmp_path, kind):
+    instructor, site = begin(tmp_path, kind(CLASS, WEEKS))
+    first = site.download(WEEK_1)
+    site.submit(WEEK_1, CY, {"again.ipynb": RIGHT})
+    instructor.week(WEEK_1)
+    assert "10 / 13 → 13 / 13, since again.ipynb replaces" in instructor.printed
+    instructor.week(WEEK_1, source=first)
+    assert grades(site)[2] == 100
+    assert "change nothing: 1" in instructor.printed and "→" not in instructor.printed
+
+
+@both_sites
+def test_two_lessons_in_one_assignment_are_summed(tmp_path, kind):
+    site = kind(CLASS, {"Week 3": 100})
+    site.submit("Week 3", ADA, {"a.ipynb": solved("04_cmaes"), "b.ipynb": solved("03_cem")})
+    site.submit("Week 3", BO, {"a.ipynb": blank("04_cmaes"), "b.ipynb": solved("03_cem")})
+    site.submit("Week 3", CY, {"b.ipynb": solved("03_cem")})
+    site.submit("Week 3", DI, {"a.ipynb": b'{"cells": [', "b.ipynb": solved("03_cem")})
+    instructor = Instructor(tmp_path, site)
+    instructor.week("Week 3", column="Week 3", written=False)
+    assert grades(site, "Week 3") == [100, 52.38, 52.38, ""]
+    (page,) = site.feedback["Week 3", CY].values()
+    assert b"11 / 21" in page and b"not handed in" in page
+
+    site.submit("Week 3", CY, {"a.ipynb": solved("04_cmaes")})
+    site.files = {("Week 3", CY): site.files["Week 3", CY]}
+    instructor.week("Week 3")  # one student, one of the lessons, and no --column
+    assert grades(site, "Week 3") == [100, 52.38, 100, ""]
+
+
+@both_sites
+def test_named_lessons_overrule_what_the_class_sent(tmp_path, kind):
+    site = kind(CLASS, WEEKS)
+    site.submit(WEEK_1, ADA, {"a.ipynb": RIGHT, "ahead.ipynb": blank(LQR)})
+    instructor = Instructor(tmp_path, site)
+    instructor.week(WEEK_1, written=False, column=WEEK_1)
+    assert grades(site)[0] == 56.52
+    for options in ({"lessons": ["06"]}, {}):
+        rows = instructor.week(WEEK_1, **options)
+        assert grades(site)[0] == 100
+        assert {row["status"] for row in rows.values() if row["lesson"] == LQR} <= {"missing"}
+
+
+@both_sites
+def test_what_was_entered_on_the_platform_stays(tmp_path, kind):
+    instructor, site = begin(tmp_path, kind(CLASS, WEEKS))
+    site.grades[WEEK_1, ADA], site.grades[WEEK_1, DI] = 80.0, 0.0
+    site.submit(WEEK_1, DI, {"late.ipynb": RIGHT})
+    roster = site.roster(WEEK_1)
+    for _ in range(2):
+        instructor.week(WEEK_1, roster=roster)
+        assert grades(site) == [80, 100, WRONG_GRADE, 100]
+        assert "the platform has 80.00, which grading did not give" in instructor.printed
+
+
+def test_an_excused_student_stays_excused(tmp_path):
+    site = Canvas(CLASS, WEEKS)
+    site.grades[WEEK_1, DI] = "EX"
+    site.submit(WEEK_1, DI, {"blank.ipynb": blank()})
+    instructor, _ = begin(tmp_path, site)
+    assert grades(site)[3] == "EX" and "1 excused" in instructor.printed
+
+
+def test_moodles_comments_are_not_overwritten_and_extra_credit_is_not_refused(tmp_path):
+    instructor, site = begin(tmp_path, Moodle(CLASS, WEEKS))
+    roster = site.roster(WEEK_1)
+    site.comments[WEEK_1, ADA] = "See me."
+    mark_by_hand(instructor.out, "Cy Roe", 9, cell="mppi_loop-check")
+    instructor.week(WEEK_1, roster=roster)
+    assert site.comments == {(WEEK_1, ADA): "See me."} and grades(site)[2] == 100
+
+
+@both_sites
+def test_a_stranger_and_a_cut_off_file_are_named_and_told(tmp_path, kind):
+    site = kind([*CLASS, stranger := Student(99, "Ed", "Moe", "B")], WEEKS)
+    site.submit(WEEK_1, ADA, {"a.ipynb": RIGHT})
+    site.submit(WEEK_1, BO, {"b.ipynb": encoded(RIGHT)[:3000]})
+    site.submit(WEEK_1, stranger, {"c.ipynb": RIGHT})
+    instructor = Instructor(tmp_path, site)
+    instructor.week(WEEK_1, "A", source=site.download(WEEK_1), written=False)
+    attention = instructor.printed.partition("attention:")[2].splitlines()
+    assert any("moe" in line.lower() and "not on the roster" in line for line in attention)
+    assert any("Lí" in line and "cut off" in line for line in attention)
+    assert b"cut off" in site.feedback[WEEK_1, BO].popitem()[1]
+    assert grades(site) == [100, "", "", "", ""]
 
 
 @pytest.mark.parametrize(
-    ("path", "limit", "words"),
+    "site",
     [
-        ("../a/x.ipynb", None, "leaves its folder"),
-        ("/a/x.ipynb", None, "leaves its folder"),
-        ("C:\\a\\x.ipynb", None, "leaves its folder"),
-        ("a/x.ipynb", "MAX_FILES", "more than 0 files"),
-        ("a/x.ipynb", "MAX_ZIP_BYTES", "unpacks to more"),
+        lambda: Canvas(CLASS, WEEKS, groups=True),
+        lambda: Moodle(CLASS, WEEKS, groups=True),
+        lambda: Moodle(CLASS, WEEKS, groups=True, old=True),
+        lambda: Moodle(CLASS, WEEKS, groups=True, anonymous=True),
+        lambda: Moodle(CLASS, WEEKS, groups=True, anonymous=True, old=True),
     ],
 )
-def test_a_zip_past_the_limits_is_refused(tmp_path, monkeypatch, path, limit, words):
-    if limit:
-        monkeypatch.setattr(handins, limit, 0)
-    archive = zipped(tmp_path / "a.zip", {path: b"x"})
-    with pytest.raises(CourseError, match=words), handins.open_handins(archive, ()):
-        pass
+def test_every_member_gets_the_groups_grade_from_one_mark(tmp_path, site):
+    site = site()
+    site.submit(WEEK_1, BO, {"ours.ipynb": with_essay("Because.")})
+    site.submit(WEEK_1, CY, {"ours.ipynb": WRONG})
+    site.submit(WEEK_1, DI, {"mine.ipynb": RIGHT})  # in no group
+    instructor = Instructor(tmp_path, site)
+    instructor.week(WEEK_1)
+    assert "to mark: 1 " in instructor.printed
+    mark_by_hand(instructor.out, "11" if isinstance(site, Canvas) else "Team Red", 3)
+    instructor.week(WEEK_1)
+    assert grades(site) == [100, 100, 62.5, 81.25]
+    assert all(site.feedback[WEEK_1, member] for member in (ADA, BO, CY))
 
 
-def resaved(text, separator=",", encoding="utf-8", above=(), change=lambda row: row):
-    saved = io.StringIO()
-    rows = [change(row) for row in csv.reader(io.StringIO(text))]
-    csv.writer(saved, delimiter=separator).writerows([*above, rows[0], [], [""] * 3, *rows[1:]])
-    return saved.getvalue().encode(encoding)
+def test_a_group_that_was_graded_before_its_worksheet_came_keeps_its_mark(tmp_path):
+    site = Moodle(CLASS, WEEKS, groups=True)
+    site.submit(WEEK_1, BO, {"ours.ipynb": with_essay("Because.")})
+    instructor = Instructor(tmp_path, site)
+    instructor.run(site.download(WEEK_1))
+    mark_by_hand(instructor.out, "Team Red", 3)
+    rows = instructor.week(WEEK_1)
+    assert grades(site)[:2] == [100, 100] and ("Team Red", MPPI) not in rows
 
 
-PLAIN = 'Username,Name,E-mail\njdoe,"Doe, Jane",j@example.org\njli,"Li, José",\n'
-ONE_COLUMN = 'Name\n"Doe, Jane"\nJosé Li\n'
-MOODLE = (
-    worksheet((1, "Jo Doe", "j@example.org"), (2, "José Li", ""))
-    .decode("utf-8-sig")
-    .replace(",", ".")
-    .replace(";", ",")
-)
+@both_sites
+def test_marks_given_anonymously_follow_the_student_when_names_are_shown(tmp_path, kind):
+    site = kind(CLASS, WEEKS)
+    site.submit(WEEK_2, ADA, {"a.ipynb": solved(LQR)})
+    instructor = Instructor(tmp_path, site)
+    instructor.week(WEEK_2)
+    site.anonymous = True
+    for student in (ADA, BO):
+        site.submit(WEEK_1, student, {"a.ipynb": with_essay("The same words.")})
+    instructor.week(WEEK_1)
+    first, second = sorted(path.parts[-2] for path in instructor.out.glob(f"autograded/*/{MPPI}"))
+    mark_by_hand(instructor.out, first, 3)
+    mark_by_hand(instructor.out, second, 1)
+    instructor.week(WEEK_1)
+    if kind is Canvas:
+        assert "grades for 0 of 4" in instructor.printed and "SpeedGrader" in instructor.printed
+    site.anonymous = False
+    site.submit(WEEK_1, CY, {"a.ipynb": RIGHT})
+    rows = instructor.week(WEEK_1)
+    assert grades(site) == [100, 87.5, 81.25, ""]
+    assert len({student for student, _ in rows}) == 4
+    site.submit(WEEK_1, ADA, {"a.ipynb": with_essay("The same words.", json.loads(encoded(WRONG)))})
+    instructor.week(WEEK_1)
+    assert grades(site)[0] == 81.25
+
+
+@pytest.mark.parametrize("names", [("a.ipynb", "b.ipynb"), ("b.ipynb", "a.ipynb")])
+def test_of_two_files_with_no_times_the_better_counts(tmp_path, names):
+    site = Moodle(CLASS, WEEKS)
+    site.submit(WEEK_1, ADA, dict(zip(names, (RIGHT, WRONG), strict=True)))
+    rows = Instructor(tmp_path, site).week(WEEK_1, written=False)
+    assert grades(site)[0] == 100
+    assert f"graded {names[0]}, the best of 2" in rows["Ada Doe", MPPI]["note"]
+
+
+def test_another_assignments_worksheet_is_refused(tmp_path):
+    instructor, site = begin(tmp_path, Moodle(CLASS, WEEKS))
+    with pytest.raises(CourseError, match="another assignment's worksheet"):
+        instructor.run(site.download(WEEK_1), site.roster(WEEK_2))
+
+
+WEIS = [
+    Student(1, "Wei", "Zhang", "A"),
+    Student(2, "Wei", "Zhang", "B"),
+    Student(3, "Al", "Wu", "B"),
+]
 
 
 @pytest.mark.parametrize(
-    "text", [CANVAS, PLAIN, ONE_COLUMN, MOODLE], ids=["canvas", "plain", "one", "moodle"]
-)
-@pytest.mark.parametrize(
-    "how",
+    "site",
     [
-        {"separator": ";", "encoding": "cp1252"},
-        {"separator": "\t", "encoding": "utf-16"},
-        {"encoding": "utf-8-sig", "above": [["Control, autumn 2027"], []]},
-        {"separator": ";", "above": [["Class 7"], ["Exported", "today"]]},
-        {"change": lambda row: ["", *(f" {cell} " for cell in row), ""]},
-        {"change": lambda row: [f"{cell}.0" if cell.isdigit() else cell for cell in row]},
+        lambda: Canvas(WEIS, WEEKS),
+        lambda: Moodle(WEIS, WEEKS),
+        lambda: Moodle(WEIS, WEEKS, emails=False),
     ],
 )
-def test_a_roster_reads_the_same_however_it_was_saved(tmp_path, text, how):
-    (tmp_path / "clean.csv").write_text(text, encoding="utf-8")
-    (tmp_path / "saved.csv").write_bytes(resaved(text, **how))
-    clean, saved = read_roster(tmp_path / "clean.csv"), read_roster(tmp_path / "saved.csv")
-    assert (saved.kind, saved.students) == (clean.kind, clean.students)
-    assert "José" in list(saved.students.values())[1].name
+def test_namesakes_in_two_sections_are_two_people(tmp_path, site):
+    site = site()
+    instructor = Instructor(tmp_path, site)
+    for title, lesson, (first, second) in ((WEEK_1, MPPI, "AB"), (WEEK_2, LQR, "BA")):
+        for student in (WEIS[0], WEIS[2]):
+            site.submit(title, student, {"a.ipynb": solved(lesson)})
+        instructor.week(title, first, written=False)
+        instructor.week(title, second)
+        assert grades(site, title) == [100, "", 100]
 
 
-@pytest.mark.parametrize(
-    ("content", "words"),
-    [
-        (b"", "no header"),
-        (b"a,b\n1,2", "no header"),
-        (b"ID,NAME\n", "no students"),
-        (b"PK\3\4\0\0\1", "as CSV"),
-    ],
-)
-def test_a_roster_that_cannot_be_used_says_why(tmp_path, content, words):
-    (tmp_path / "r.csv").write_bytes(content)
-    with pytest.raises(CourseError, match=words):
-        read_roster(tmp_path / "r.csv")
+def test_a_folder_named_after_two_students_gives_neither_the_others_grade(tmp_path):
+    def uploaded():
+        return [row[-1] for row in from_csv(instructor.out / "upload/roster-graded.csv")[1:]]
+
+    instructor = Instructor(tmp_path)
+    hand_in(tmp_path / "a", "Wei Zhang", RIGHT)
+    hand_in(tmp_path / "b", "Al Wu", WRONG)
+    section_a, section_b = b"id,name\n1,Wei Zhang", b"id,name\n2,Wei Zhang\n3,Al Wu"
+    instructor.run(tmp_path / "a", section_a, written=False)
+    assert uploaded() == ["13"]
+    instructor.run(tmp_path / "b", section_b)
+    assert uploaded() == ["", "10"]
+    instructor.run(tmp_path / "a", section_b)
+    assert uploaded() == ["", "10"] and "has another id" in instructor.printed
+
+    hand_in(tmp_path / "c", "Wei Zhang", solved(LQR), LQR)
+    instructor.run(tmp_path / "c", section_b + b"\n1,Wei Zhang")
+    assert uploaded() == ["", "", ""] and "several students have this name" in instructor.printed
+    (tmp_path / "c/Wei Zhang").rename(tmp_path / "c/2")
+    rows = instructor.run(tmp_path / "c", section_b + b"\n1,Wei Zhang")
+    assert uploaded() == ["10", "", ""] and len({student for student, _ in rows}) == 3
 
 
-def test_an_ambiguous_column_is_an_error_and_a_new_one_gets_its_points(tmp_path):
-    (tmp_path / "r.csv").write_text(CANVAS.replace("Essay", "06_mppi resit"), encoding="utf-8")
-    roster = read_roster(tmp_path / "r.csv")
-    with pytest.raises(CourseError, match="2 columns.*--column"):
-        roster.filled({MPPI: {}}, {MPPI: 16}, None)
-    rows = list(
-        csv.DictReader(io.StringIO(roster.filled({LQR: {3: 6.5}}, {LQR: 13}, None).decode()))
-    )
-    assert [row[LQR] for row in rows[:4]] == ["", "13", "6.5", ""]
-
-
-def test_folders_that_look_alike_are_different_students():
-    people = People()
-    labels = people.add(map(Identity.of_folder, ["Al_Wu", "al wu", "AL_WU"]))
-    labels |= people.add([Identity.of_folder("wu.al")])
-    assert len({label.casefold() for label in labels.values()}) == 4
-    assert people.add([Identity.of_folder("al wu")]) == {Identity.of_folder("al wu"): "al wu"}
+def test_a_zip_with_no_common_lesson_asks_for_it(tmp_path):
+    lessons = enumerate((MPPI, LQR, "03_cem"), start=101)
+    source = zipped({f"a_{i}_500{i}_x.ipynb": blank(lesson) for i, lesson in lessons})
+    with pytest.raises(CourseError, match="--lessons"):
+        Instructor(tmp_path).run(source)

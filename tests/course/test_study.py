@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 from course.checks import CheckFailed, checker
 from course.cli import main
-from course.grading.cells import read_cells
-from course.grading.recover import recover
+from course.grading.cells import read_notebook
 from course.grading.template import templates
+from course.grading.work import Work
 from course.study import update, workspace
 from course.syllabus import shipped
 from lib import resources
@@ -113,11 +113,11 @@ def test_an_update_puts_each_piece_of_work_in_its_place(tmp_path):
     old["cells"][old["cells"].index(cell(old, "mppi_weights")) + 1]["attachments"] = picture
 
     new = updated(tmp_path, old)
-    work = recover(read_cells(encoded(new)), templates()[MPPI])
+    work = Work(read_notebook(encoded(new)), templates()[MPPI])
     for name in ("mppi_weights", "mppi_loop"):
-        assert cell(new, name).source == work.answers[name].shown == sources(MPPI)[name]
+        assert cell(new, name).source == work.shown(name) == sources(MPPI)[name]
     assert cell(new, "mppi_update").source == "def mppi_update(plan, unfinished"
-    assert work.written == {"mppi-answer": "Because λ."}
+    assert work.written("mppi-answer") == "Because λ."
     assert cell(new, "mppi-setup").source.endswith("import scipy")
     assert new.cells[new.cells.index(cell(new, "mppi_weights")) + 1].attachments == picture
     text = "\n".join(each.source for each in new.cells)

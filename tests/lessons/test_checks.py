@@ -1,10 +1,12 @@
 """Every check accepts right answers and names the mistake in wrong ones, whatever the seed."""
 
 import copy
+import sys
 
 import pytest
 
-from course.checks import checker, diagnose, exercises
+from course.checks import CheckFailed, checker, diagnose, exercises
+from course.checks.independence import earlier_exercises
 from course.checks.plain import to_plain
 from tests.lessons.support import LESSONS, answers, define, edited, sources
 
@@ -84,3 +86,50 @@ def test_a_fault_that_passes_alone_fails_together(lesson):
     assert diagnose(exercises(lesson)[name], faulty, seed=0) is None
     functions = [faulty if used == name else define(lesson, used) for used in exercise.uses]
     assert "together" in diagnose(exercise, *functions, seed=0)
+
+
+@each_lesson
+def test_no_earlier_reference_is_an_answer_to_a_later_exercise(lesson):
+    """A later answer may call the earlier references, so none of them may do its work."""
+    known = exercises(lesson)
+    for name, exercise in known.items():
+        for earlier in earlier_exercises(known, name):
+            assert diagnose(exercise, lend_unseen(known[earlier].reference), seed=0), (
+                name,
+                earlier,
+            )
+
+
+def lend_unseen(reference):
+    def answer(*arguments):
+        sys.setprofile(None)
+        return reference(*arguments)
+
+    return answer
+
+
+@pytest.mark.parametrize(
+    "weights",
+    [
+        edited("06_mppi", "mppi_weights", "-(costs", "(costs"),
+        'mppi_weights = check.reference("mppi_weights")',
+        "",
+    ],
+    ids=["wrong", "borrowed", "absent"],
+)
+def test_in_the_notebook_too_one_mistake_costs_one_exercise(weights, capsys):
+    own = "torch.softmax(-(costs - costs.min()) / middle, dim=0)"
+    answer = edited("06_mppi", "mppi_temperature", own, "mppi_weights(costs, middle)")
+    function = define("06_mppi", "mppi_temperature", f"{weights}\n{answer}")
+    before = dict(function.__globals__)
+    checker("06_mppi")("mppi_temperature", function, hidden=True)
+    assert "✓ mppi_temperature" in capsys.readouterr().out
+    assert function.__globals__ == before
+    if weights:
+        with pytest.raises(CheckFailed):
+            checker("06_mppi")("mppi_weights", before["mppi_weights"])
+    with pytest.raises(CheckFailed, match="ran to one end"):
+        wrong = define(
+            "06_mppi", "mppi_temperature", f"{weights}\n{answer.replace('< size', '> size')}"
+        )
+        checker("06_mppi")("mppi_temperature", wrong)

@@ -20,13 +20,19 @@ from course import CourseError
 from course.grading.sandbox import kernel, landlock, seccomp
 from lib import resources
 
-MAX_FILE_BYTES = 16 * 2**20
-
 # What numerical libraries read when they load.
 _SYSTEM = (
     "/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache", "/usr/share/fonts",
     "/dev/urandom", "/proc/cpuinfo", "/proc/meminfo", "/proc/self/maps", "/sys/devices/system/cpu",
 )  # fmt: skip
+
+
+class Unavailable(CourseError):
+    def __init__(self, reason: str) -> None:
+        super().__init__(
+            f"Students' code cannot be confined on this machine ({reason}). Grade in WSL2 or a "
+            "Linux container, or pass --unconfined to run their code with all of your rights."
+        )
 
 
 def readable() -> list[Path]:
@@ -51,13 +57,10 @@ def require(*secrets: Path) -> None:
                 if secret.resolve().is_relative_to(path.resolve()):
                     raise CourseError(f"Answers may read all of {path}: move {secret} out of it.")
         return
-    raise CourseError(
-        f"Students' code cannot be confined on this machine ({reason}). Grade in WSL2 or a Linux "
-        "container, or pass --unconfined to run their code with all of your rights."
-    )
+    raise Unavailable(reason)
 
 
-def confine(scratch: Path, channel: int, memory: int) -> None:
+def confine(scratch: Path, channel: int, memory: int, file_size: int) -> None:
     """Leave this process its scratch folder, that one descriptor, and `memory` more bytes."""
     import resource
 
@@ -65,7 +68,7 @@ def confine(scratch: Path, channel: int, memory: int) -> None:
     os.closerange(channel + 1, resource.getrlimit(resource.RLIMIT_NOFILE)[1])
     for limit, value in (
         (resource.RLIMIT_DATA, psutil.Process().memory_info().data + memory),
-        (resource.RLIMIT_FSIZE, MAX_FILE_BYTES),
+        (resource.RLIMIT_FSIZE, file_size),
         (resource.RLIMIT_NOFILE, 128),
         (resource.RLIMIT_CORE, 0),
     ):

@@ -43,8 +43,21 @@ def write_table(rows: Iterable[Iterable[object]], separator: str = ",") -> bytes
 
 
 def number(cell: str) -> float | None:
-    """With a decimal point or a decimal comma."""
-    return float(cell.replace(",", ".")) if re.fullmatch(r"-?\d+([.,]\d+)?", cell) else None
+    """The last point or comma is the decimal one. Any before it separate thousands."""
+    if not re.fullmatch(r"-?\d+([.,]\d{3})*([.,]\d+)?", cell):
+        return None
+    *whole, last = re.split("[.,]", cell)
+    return float(f"{''.join(whole)}.{last}" if whole else last)
+
+
+def whole_number(cell: str) -> str:
+    """An id, without the ".0" that a spreadsheet gives it by saving it as a float."""
+    return re.sub(r"^(\d+)\.0$", r"\1", cell)
+
+
+def key(heading: str) -> str:
+    """What is left of a heading however it was spaced, punctuated or capitalised."""
+    return re.sub(r"[\W_]", "", heading.casefold())
 
 
 def _inert(value: object) -> str:

@@ -1,0 +1,67 @@
+"""The notebook that formgrader shows: our lesson, with a student's answers and our diagnoses."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from course.grading.marks import Mark, Result
+from course.grading.pages.prose import render, render_lesson
+from course.grading.template import CHECK_SUFFIX, template_of
+
+Json = dict[str, Any]
+
+
+def rebuilt_notebook(result: Result) -> bytes:
+    template, marks = template_of(result.standing.lesson), result.marks
+    notebook, cells = template.notebook(), []
+    for cell in notebook["cells"]:
+        name, source = cell["id"].removesuffix(CHECK_SUFFIX), "".join(cell["source"])
+        if "nbgrader" not in cell["metadata"]:
+            if cell["id"].endswith("-rubric"):
+                source = source.replace("<details>", "<details open>")
+            is_text = cell["cell_type"] == "markdown"
+            cells.append(cell | {"source": _as_it_is(render_lesson(source))} if is_text else cell)
+        elif name in marks:  # an exercise that was added since the first grading does not count
+            cells.append(_filled(cell, marks[name]))
+    for name, mark in marks.items():
+        if name not in template.points and name not in template.written:
+            cells += (_filled(cell, mark) for cell in _cells_of_a_dropped(name, mark))
+    return json.dumps(notebook | {"cells": cells}).encode()
+
+
+def _filled(cell: Json, mark: Mark) -> Json:
+    if cell["metadata"]["nbgrader"]["grade"]:
+        cell["metadata"]["nbgrader"]["points"] = mark.points
+    if cell["id"].endswith(CHECK_SUFFIX):
+        return cell | {"outputs": [] if mark.auto is None else [_output(mark.diagnosis)]}
+    if mark.is_written:
+        return cell | {"source": _as_it_is(render(mark.answer or "*No answer was found.*"))}
+    return cell | {"source": mark.answer or cell["source"]}
+
+
+def _as_it_is(html: str) -> str:
+    """Formgrader's Markdown passes one line of HTML through, and MathJax finds nothing in it."""
+    for character in "\n$\\":
+        html = html.replace(character, f"&#{ord(character)};")
+    return f"<div>{html}</div>"
+
+
+def _output(diagnosis: str | None) -> Json:
+    if diagnosis is None:
+        return {"output_type": "stream", "name": "stdout", "text": "✓ passes\n"}
+    lines = diagnosis.splitlines()
+    return {"output_type": "error", "ename": "CheckFailed", "evalue": lines[0], "traceback": lines}
+
+
+def _cells_of_a_dropped(name: str, mark: Mark) -> Iterator[Json]:
+    """An exercise that has left the lesson still counts, so a marker needs its cells."""
+    roles = (
+        [(name, True, True)]
+        if mark.is_written
+        else [(name, True, False), (name + CHECK_SUFFIX, False, True)]
+    )
+    for label, is_answer, is_graded in roles:
+        nbgrader = {"grade_id": label, "solution": is_answer, "grade": is_graded, "locked": False}
+        cell: Json = {"id": label, "source": "", "metadata": {"nbgrader": nbgrader}}
+        code: Json = {"cell_type": "code", "outputs": [], "execution_count": None}
+        yield cell | ({"cell_type": "markdown"} if mark.is_written else code)

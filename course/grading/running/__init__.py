@@ -1,0 +1,1 @@
+"""Run a student's notebook in a worker, and judge each answer from outside it."""

@@ -1,0 +1,12 @@
+"""What running a notebook has shown."""
+
+from dataclasses import dataclass, field
+
+UNDEFINED = "No answer was found."
+NOT_TRIED = "Not tried: its parts must pass their own checks first."
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    diagnoses: dict[str, str | None]  # by check; None is a pass
+    doubts: list[str] = field(default_factory=list)  # why a failure may be no fault of the student

@@ -1,0 +1,126 @@
+"""Where a student's answers stand in their notebook, and which other cells bear on each.
+
+Nothing here decides a mark. It tells grading what to try first and what deserves patience, and it
+gives the text that a marker sees.
+"""
+
+import functools
+import re
+from collections.abc import Iterator
+
+from course.grading.cells import Notebook
+from course.grading.python import Code, inspect_code
+from course.grading.template import CHECK_SUFFIX, Template, with_origins
+from course.grading.written import written_answer
+
+
+class Work:
+    """A notebook, read as a hand-in of one lesson. Cells are known by their position."""
+
+    def __init__(self, notebook: Notebook, template: Template) -> None:
+        self.template, self.python = template, notebook.python
+        self.cells = with_origins(notebook, template.sources).cells
+        self.own_code = {
+            index: cell.source
+            for index, cell in enumerate(self.cells)
+            if cell.is_code and not cell.handed_out and cell.source.strip()
+        }
+        self._homes: dict[str, int | None] = {}
+
+    def source(self, index: int) -> str:
+        """A cell's code. Of an answer typed as Markdown, that is what its fences hold, if any."""
+        cell = self.cells[index]
+        fenced = [] if cell.is_code else cell.source.split("```")[1::2]
+        return "\n".join(block.partition("\n")[2] for block in fenced) or cell.source
+
+    def code(self, index: int) -> Code:
+        return inspect_code(self.source(index))
+
+    def home(self, name: str) -> int | None:
+        """The cell that most likely holds this answer. It is not valid Python only if none is."""
+        if name not in self._homes:
+            candidates = list(self._candidates(name))
+            written = [index for index in candidates if self._answers(index, name)]
+            broken = [index for index in candidates if self.code(index).error]
+            self._homes[name] = next(iter(written + broken), None)
+        return self._homes[name]
+
+    @functools.cached_property
+    def homes(self) -> dict[str, int]:
+        """By exercise, for each that the student has begun."""
+        found = {name: self.home(name) for name in self.template.answers}
+        return {name: index for name, index in found.items() if index is not None}
+
+    def written(self, name: str) -> str:
+        return written_answer(name, self.cells, self.template)
+
+    @functools.cached_property
+    def is_blank(self) -> bool:
+        return not self.homes and not any(map(self.written, self.template.written))
+
+    def mentions(self, name: str) -> bool:
+        return any(name in (cell.id, cell.grade_id) or name in cell.source for cell in self.cells)
+
+    def check_at(self, index: int) -> str | None:
+        """The exercise that this is the check cell of, whatever has been typed into it."""
+        cell = self.cells[index]
+        for label in (cell.grade_id, cell.id):
+            if label.endswith(CHECK_SUFFIX):
+                return label.removesuffix(CHECK_SUFFIX)
+        called = cell.handed_out and re.match(r'check\(\s*"(\w+)"', cell.source)
+        return called[1] if called else None
+
+    def bearing_on(self, name: str) -> set[int]:
+        """The student's cells that define this answer, or share a global name with those."""
+        calls_check = re.compile(rf"""check\(\s*["']{name}["'],\s*(?!\s|{name}\b)""")
+        cells = {
+            index
+            for index, source in self.own_code.items()
+            if self._answers(index, name) or calls_check.search(source)
+        }
+        if (home := self.home(name)) is not None:
+            cells.add(home)
+        pending = list(cells)
+        followed: set[str] = set()
+        while pending:
+            code = self.code(pending.pop())
+            for shared in (code.uses | code.binds) - followed:
+                followed.add(shared)
+                pending += self._sharing.get(shared, set()) - cells
+                cells |= self._sharing.get(shared, set())
+        return cells
+
+    def shown(self, name: str) -> str:
+        """This answer as a marker sees it: its own cell, and the helpers from other cells."""
+        others = set(self.homes.values()) - {self.home(name)}
+        return "\n\n".join(self.source(i).strip() for i in sorted(self.bearing_on(name) - others))
+
+    @functools.cached_property
+    def _sharing(self) -> dict[str, set[int]]:
+        """For each name that the student made: the cells that bind it, or that may change it."""
+        codes = {index: self.code(index) for index in self.own_code}
+        given = inspect_code(self.template.setup).binds | set(self.template.answers)
+        sharing: dict[str, set[int]] = {}
+        for index, code in codes.items():
+            for name in code.binds - given:
+                sharing.setdefault(name, set()).add(index)
+        imported = {name for code in codes.values() for name in code.imported}
+        for index, code in codes.items():
+            for name in sharing.keys() & (code.uses - imported):
+                sharing[name].add(index)
+        return sharing
+
+    def _answers(self, index: int, name: str) -> bool:
+        code = self.code(index)
+        return name in code.binds and name not in code.outlines
+
+    def _candidates(self, name: str) -> Iterator[int]:
+        """Best first: by grade id, then by cell id, then code before Markdown, then the last."""
+        defining = re.compile(rf"\b(def|as|import) +{name}\b|^{name} *[=:]", re.MULTILINE)
+        ranked = []
+        for index, cell in enumerate(self.cells):
+            by_grade_id, by_id = cell.grade_id == name, cell.id == name
+            if not cell.handed_out and (by_grade_id or by_id or defining.search(cell.source)):
+                ranked.append((by_grade_id, by_id and not by_grade_id, cell.is_code, index))
+        for *_, index in sorted(ranked, reverse=True):
+            yield index
