@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from benchmarks.timing import compare, floor_header, header
-from lib.arrays import Array
+from lib._support.arrays import Array
 from lib.cmaes import CMAES
 from lib.cmaes.rates import default_population
 from lib.search import Search

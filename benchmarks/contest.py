@@ -11,7 +11,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.timing import duration
-from lib.files import write_atomically
+from lib._support.files import write_atomically
 from lib.tasks.contest.contenders import CONTENDERS
 from lib.tasks.contest.results import BUDGETS, PATH, SEEDS, exam_starts, measure, train_and_time
 from lib.tasks.contest.swing_up import examine, total_cost

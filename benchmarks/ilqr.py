@@ -12,7 +12,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.timing import compare, header
-from lib import validation
+from lib._support import validation
 from lib.ilqr import Problem, ilqr
 from lib.ilqr.forward import STEP_SIZES
 from lib.systems.car import Car

@@ -19,8 +19,8 @@ from typing import Any
 
 import numpy as np
 
-from lib import resources
-from lib.files import write_atomically
+from lib._support import resources
+from lib._support.files import write_atomically
 from lib.gps import METHODS, save_policy
 from lib.tasks import TASKS, Training
 from lib.tasks.task import Stage

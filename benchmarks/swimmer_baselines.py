@@ -14,9 +14,9 @@ from typing import Any
 import numpy as np
 from tqdm.auto import tqdm
 
-from lib import resources
+from lib._support import resources
+from lib._support.files import write_atomically
 from lib.cmaes import CMAES
-from lib.files import write_atomically
 from lib.gps import METHODS, Policy
 from lib.simulation import simulate
 from lib.tasks import Task, Training

@@ -13,7 +13,7 @@ from traitlets.config import Config
 
 from course import CourseError
 from course.nbgrader_setup import configure
-from lib.files import write_atomically
+from lib._support.files import write_atomically
 
 
 def build(root: Path, lessons: Sequence[str] = (), *, check: bool = False) -> list[str]:

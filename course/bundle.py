@@ -8,7 +8,7 @@ from pathlib import Path
 from course import CourseError
 from course.build import build
 from course.syllabus import shipped
-from lib.files import write_atomically
+from lib._support.files import write_atomically
 
 _FILES = (
     "start.py", "pyproject.toml", "constraints.txt", "environment.yml", "LICENSE",

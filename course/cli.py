@@ -90,7 +90,7 @@ def mark(options: argparse.Namespace) -> int:
 
 def bundle(options: argparse.Namespace) -> int:
     from course.bundle import bundle
-    from lib import resources
+    from lib._support import resources
 
     lessons = bundle(resources.find("notebooks").parent, options.zip, options.lessons)
     print(f"{options.zip} holds {', '.join(lessons)}.")
@@ -115,7 +115,7 @@ def train(options: argparse.Namespace) -> int:
 
 
 def _checkout() -> Path:
-    from lib import resources
+    from lib._support import resources
 
     return Path.cwd() if Path("solutions").is_dir() else resources.find("notebooks").parent
 

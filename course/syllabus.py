@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from lib import resources
+from lib._support import resources
 
 
 def topic_of(lesson: str) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from course import CourseError
 from lib.gps import load_policy, save_policy
-from lib.gps.search import summary
+from lib.gps.log import summary
 from lib.tasks import TASKS, Training
 
 

@@ -12,7 +12,8 @@ last, so Σ collapses. Smoothing prevents that: Σ ← (1 - α) Σ + α Σ_new.
 
 from typing import Any
 
-from lib import validation, weighting
+from lib import weighting
+from lib._support import validation
 from lib.search import Search, Seed
 
 

@@ -11,8 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from lib import validation
-from lib.arrays import Array, as_floats, like, to_numpy
+from lib._support import validation
+from lib._support.arrays import Array, as_floats, like, to_numpy
+from lib._support.guards import pure
 
 # A Hessian needs about d² probes of d numbers for each point: large ones come in several calls.
 _NUMBERS_PER_CALL = 2**21
@@ -48,6 +49,13 @@ def quadratize(
     f, z, _ = _of_one_vector(cost, state, control, scalar=True)
     d = z.shape[-1]
     values, h = _probe(f, z, _directions(d), 1 / 4)
+    # A large constant in the cost leaves few digits for its curvature: then reach further out.
+    for _ in range(2):
+        curvature = np.abs(values[1 : d + 1] + values[d + 1 : 2 * d + 1] - 2 * values[0]).max()
+        rounding = np.finfo(z.dtype).eps * np.abs(values[0]).max()
+        if z.dtype == np.float32 or not rounding > 1e-6 * curvature:
+            break
+        values, h = _probe(f, z, _directions(d), 1 / 4, 10 * h)
     rises = np.moveaxis(values[1:] - values[0], 0, -1)
     i, j = _pairs(d)
     ahead, behind, both = rises[..., :d], rises[..., d : 2 * d], rises[..., 2 * d :]
@@ -124,7 +132,7 @@ def _of_one_vector(
     def f(points: np.ndarray) -> np.ndarray:
         points = like(points, template)
         parts = [points] if control is None else [points[..., :n], points[..., n:]]
-        values, leading = to_numpy(function(*parts)), tuple(points.shape[:-1])
+        values, leading = to_numpy(pure(function)(*parts)), tuple(points.shape[:-1])
         if scalar:
             validation.has_shape("the result of cost", values, leading)
         else:
@@ -152,7 +160,7 @@ def _probe(
     z: np.ndarray,
     directions: np.ndarray,
     power: float,
-    nudge: float | None = None,
+    nudge: float | np.ndarray | None = None,
 ) -> tuple[np.ndarray, np.ndarray]:
     """f at z + nudges × each direction, (directions, ...), and the nudges, shaped like z.
 
@@ -164,9 +172,11 @@ def _probe(
     pieces = [directions[k : k + per_call] for k in range(0, len(directions), per_call)]
     precision = z.dtype
     while True:
-        nudges = nudge or float(np.finfo(precision).eps) ** power * np.maximum(np.abs(z), 1)
-        nudges = (z + nudges) - z  # what is left of them after rounding
+        usual = float(np.finfo(precision).eps) ** power * np.maximum(np.abs(z), 1)
+        nudges = (
+            z + (usual if nudge is None else nudge)
+        ) - z  # what is left of them after rounding
         values = np.concatenate([f(z + nudges * piece) for piece in pieces])
-        if nudge or precision == np.float32 or values.dtype != np.float32:
+        if nudge is not None or precision == np.float32 or values.dtype != np.float32:
             return values.astype(z.dtype, copy=False), nudges
         precision = values.dtype  # f rounds to float32 inside, so it needs larger nudges

@@ -10,8 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from lib import validation
-from lib.arrays import Array, as_floats, like, namespace
+from lib._support import validation
+from lib._support.arrays import Array, as_floats, like, namespace
+from lib._support.guards import pure
 from lib.models.network import MLP, fit
 from lib.simulation import Trajectory, simulate
 
@@ -38,7 +39,7 @@ def drive(dynamics: Dynamics, policy: Policy, starts: Any, horizon: int) -> Traj
 def cost_by_horizon(cost: Callable[[Array, Array], Array], run: Trajectory) -> Array:
     """J(1) ... J(T), where J(h) is ℓ(x_0, u_0) + ... + ℓ(x_{h-1}, u_{h-1}), the mean of K runs."""
     validation.has_shape("run.controls", run.controls, ("T", "K", "m"))
-    costs = as_floats(cost(run.states[:-1], run.controls))
+    costs = as_floats(pure(cost)(run.states[:-1], run.controls))
     validation.has_shape("the result of cost", costs, tuple(run.controls.shape[:2]))
     return costs.mean(1).cumsum(0)
 
@@ -47,7 +48,7 @@ def label(expert: Policy, states: Array) -> tuple[Array, Array]:
     """(..., n) states as (N, n) rows, and the (N, m) controls that the expert would use there."""
     states = as_floats(states)
     rows = states.reshape(-1, states.shape[-1])
-    labels = like(expert(rows), rows)
+    labels = like(pure(expert)(rows), rows)
     validation.has_shape("the result of expert", labels, (len(rows), "m"))
     return rows, labels
 
@@ -86,10 +87,10 @@ def dagger(
     def run() -> Iterator[Round]:
         driver, examples = expert, []
         for _ in range(rounds):
-            examples.append(label(expert, visit(driver)))
+            examples.append(label(expert, pure(visit)(driver)))
             stack = namespace(examples[0][0]).vstack
             states, labels = map(stack, zip(*examples, strict=True))
-            driver = train(states, labels)
+            driver = pure(train)(states, labels)
             yield Round(driver, states, labels)
 
     return run()  # so that a bad argument is reported at the call, not at the first round

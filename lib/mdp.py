@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from lib import validation
+from lib._support import validation
 
 ROUNDING = 1e-5  # how far from 1 probabilities may sum: room for float32
 

@@ -16,7 +16,9 @@ from typing import Any
 
 import numpy as np
 
-from lib import validation, weighting
+from lib import weighting
+from lib._support import validation
+from lib._support.guards import pure
 from lib.search import Search, Seed
 
 Weigh = Callable[[np.ndarray], np.ndarray]  # (..., K) costs -> weights, as in lib.weighting
@@ -53,7 +55,7 @@ def update(
     S = cost_to_go(step_costs)
     validation.has_shape("step_costs", S, samples.shape[:2])
     P = weighting.exponential_weights(S.T, temperature).T
-    mean, covariance = _average(theta, samples, P)
+    mean, covariance = temporal_average(theta, samples, P)
     precision = np.result_type(theta, samples)
     return mean.astype(precision, copy=False), covariance.astype(precision, copy=False)
 
@@ -68,7 +70,7 @@ class PI2(Search):
         noisy_steps: N, to draw new noise at each of N steps. By default a rollout keeps one draw.
         weigh: each step's weights, from (N, K) costs-to-go. The default needs no temperature.
         adapt: whether to update Σ too, which makes this PI²-CMA.
-        base_sigma: base_sigma² I is added to each new Σ; by default a tenth of the least `sigma`.
+        base_sigma: base_sigma² I is added to each new Σ; by default a tenth of `sigma`.
         blocks: θ is this many equal parts, such as one for each joint, and Σ links no two of them.
     """
 
@@ -89,10 +91,10 @@ class PI2(Search):
         n = len(self._mean)
         if n % validation.count("blocks", blocks):
             raise ValueError(f"blocks must divide the {n} parameters, got {blocks}")
-        if base_sigma is None:
-            base_sigma = self._first_sigma.min() / 10
-        self.base_sigma = validation.positive("base_sigma", base_sigma, or_zero=True)
-        self.weigh, self.adapt = weigh, adapt
+        self.base_sigma: float | np.ndarray = self._first_sigma / 10
+        if base_sigma is not None:
+            self.base_sigma = validation.positive("base_sigma", base_sigma, or_zero=True)
+        self.weigh, self.adapt = pure(weigh), adapt
         self.step_weights: np.ndarray | None = None  # P, (K, N), of the last update
         steps = () if noisy_steps is None else (validation.count("noisy_steps", noisy_steps),)
         self._shape = (self.population, *steps, n)
@@ -120,15 +122,18 @@ class PI2(Search):
         validation.has_shape("step_costs", S, (self.population, steps))
         self.step_weights = validation.floats("the result of weigh", self.weigh(S.T), S.T.shape).T
         self._record(samples, S[:, 0], failed=int(np.isinf(S[:, 0]).sum()))
-        self._mean, fitted = _average(self._mean, samples, self.step_weights)
+        self._mean, fitted = temporal_average(self._mean, samples, self.step_weights)
         if self.adapt:
             self._set_covariance(fitted * self._linked + self.base_sigma**2 * np.eye(len(fitted)))
 
 
-def _average(
+def temporal_average(
     theta: np.ndarray, samples: np.ndarray, P: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Over samples and steps at once. A (K, n) sample gets the sum of its steps' weights."""
+    """θ_new and Σ_new, from (K, N) weights P and (K, N, n) or (K, n) samples.
+
+    Sample k at step i counts P_{k,i} (N - i) / Σ (N - i). One that lasts all steps gets their sum.
+    """
     weights = P * temporal_weights(P.shape[1])
     flat = weights.ravel() if samples.ndim == 3 else weights.sum(axis=1)
     return weighting.weighted_update(theta, samples.reshape(-1, len(theta)), flat)

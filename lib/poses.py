@@ -6,7 +6,7 @@ Each function takes arrays or tensors, and ignores any components after those th
 import math
 from typing import Any
 
-from lib.arrays import Array, as_floats, like, namespace, split
+from lib._support.arrays import Array, as_floats, like, namespace, split
 
 
 def wrap(angle: Array) -> Array:

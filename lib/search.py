@@ -13,7 +13,9 @@ from typing import Any
 import numpy as np
 from scipy.linalg.lapack import dpotrf
 
-from lib import validation, weighting
+from lib import weighting
+from lib._support import validation
+from lib._support.guards import pure
 
 Seed = int | np.random.Generator | None
 
@@ -40,7 +42,6 @@ class Search(ABC):
         self.best_sample, self.best_cost = start.copy(), math.inf
         self._dtype, self._mean = start.dtype, start.astype(float)
         self._first_sigma = np.full(len(start), spread, dtype=float)
-        self._first_spread = float(spread.max())
         self._root = np.diag(self._first_sigma)  # any A with A Aᵀ = Σ
         self._rng = np.random.default_rng(seed)
 
@@ -61,7 +62,7 @@ class Search(ABC):
     @property
     def stop(self) -> str | None:
         """Why further generations would be wasted, or None. It is safe to go on regardless."""
-        growth = self._spread() / self._first_spread
+        growth = self._growth()
         return "converged" if growth < CONVERGED else "diverged" if growth > DIVERGED else None
 
     def ask(self) -> np.ndarray:
@@ -72,8 +73,9 @@ class Search(ABC):
     def tell(self, samples: Any, costs: Any) -> None:
         """Move towards the cheaper samples. They may have been reordered or clipped since `ask`."""
 
-    def _spread(self) -> float:
-        return np.abs(self._root).max()
+    def _growth(self) -> float:
+        """The spread as a multiple of the first, in whichever parameter that is largest."""
+        return np.abs(self._root.T / self._first_sigma).max()
 
     def _place(self, z: np.ndarray) -> np.ndarray:
         """θ + A z, for each row z of draws from N(0, I)."""
@@ -102,7 +104,7 @@ class Search(ABC):
 
     def _set_covariance(self, covariance: np.ndarray) -> None:
         """Σ is capped, well after `stop` says "diverged": a cost may have no minimum."""
-        excess = covariance.max() / (1e3 * DIVERGED * self._first_spread) ** 2
+        excess = (covariance.diagonal() / self._first_sigma**2).max() / (1e3 * DIVERGED) ** 2
         self._root = square_root(covariance / excess if excess > 1 else covariance)
 
 
@@ -143,7 +145,7 @@ def minimize(
     stop = None
     while stop is None and (len(history) + 1) * search.population <= budget:
         samples = search.ask()
-        search.tell(samples, cost(samples))
+        search.tell(samples, pure(cost)(samples))
         history.append(search.best_cost)
         stop = "target" if search.best_cost <= target else search.stop
     spent = search.population * np.arange(1, len(history) + 1)

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from lib import validation
-from lib.arrays import Array, as_floats, like, namespace
+from lib._support import validation
+from lib._support.arrays import Array, as_floats, like, namespace
+from lib._support.guards import pure
 
 
 @dataclass(frozen=True)
@@ -15,15 +16,22 @@ class Trajectory:
 
 
 def simulate(
-    dynamics: Callable[[Array, Array], Array],
+    dynamics: Callable[..., Array],
     policy: Callable[[Array, int], Array],
     start: Any,
     steps: int,
+    *,
+    pushes: Any = None,
 ) -> Trajectory:
-    """Apply u_t = policy(x_t, t) from `start`, (..., n). The result has the type of `start`."""
+    """Apply u_t = policy(x_t, t) from `start`, (..., n). The result has the type of `start`.
+
+    Given `pushes`, with one entry for each step, `dynamics` gets that step's as a third argument.
+    """
+    dynamics, policy = pure(dynamics), pure(policy)
     states, controls = [as_floats(start)], []
     for t in range(validation.count("steps", steps)):
         controls.append(like(policy(states[-1], t), states[0]))
-        states.append(like(dynamics(states[-1], controls[-1]), states[0]))
+        push = () if pushes is None else (pushes[t],)
+        states.append(like(dynamics(states[-1], controls[-1], *push), states[0]))
     xp = namespace(states[0])
     return Trajectory(xp.stack(states), xp.stack(controls))

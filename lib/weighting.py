@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from lib import validation
+from lib._support import validation
 
 
 def usable_costs(costs: Any) -> np.ndarray:

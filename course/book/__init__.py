@@ -9,7 +9,7 @@ from pathlib import Path
 from course import CourseError
 from course.book import api, lessons, pages
 from course.syllabus import LESSONS, Lesson
-from lib.files import write_atomically
+from lib._support.files import write_atomically
 
 HERE = Path(__file__).parent
 NEEDED = ("sphinx", "myst_nb", "furo", "sphinx-mathjax-offline")

@@ -18,7 +18,7 @@ from nbformat.v4 import new_markdown_cell
 from course import CourseError
 from course.book.markup import code, folded
 from course.syllabus import Lesson
-from lib.files import write_atomically
+from lib._support.files import write_atomically
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
 STILL = '<p class="still">A still picture. In the notebook, this figure has controls.</p>'

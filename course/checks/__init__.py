@@ -15,7 +15,7 @@ from course.checks.exercise import Exercise
 from course.checks.independence import judge_alone, probe_in, replacement_note
 from course.checks.probe import probe
 from course.syllabus import topic_of
-from lib import resources
+from lib._support import resources
 
 
 class CheckFailed(AssertionError):

@@ -12,7 +12,7 @@ from course.checks.sampling import Function, array, failed_together
 from lib.tasks.contest import swing_up
 from lib.tasks.contest.swing_up import MODEL, PUSH_STEP, STEPS
 
-LIBRARY = ("lib.tasks.contest", "lib.simulation")
+LIBRARY = ("lib.tasks.contest", "lib.simulation", "lib.problem")
 
 
 # capstone_trial

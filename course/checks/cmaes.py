@@ -92,7 +92,7 @@ def extended(
 ) -> np.ndarray:
     good = weights.clip(min=0)
     size = size or weighting.effective_sample_size(good)
-    return equations.evolution_path.py_func(path, good @ steps, rate, size)
+    return equations.evolution_path(path, good @ steps, rate, size)
 
 
 path_judge = matches(
@@ -105,7 +105,7 @@ path_judge = matches(
             lambda **case: extended(**case, size=len(case["weights"]))
         ),
         "The negative weights take part. Only the positive ones move the mean.": (
-            lambda path, steps, weights, rate: equations.evolution_path.py_func(
+            lambda path, steps, weights, rate: equations.evolution_path(
                 path, weights @ steps, rate, 1 / (weights @ weights)
             )
         ),
@@ -186,9 +186,7 @@ def covariance_hidden(rng: np.random.Generator) -> Iterator[Case]:
 def adapted(
     C: np.ndarray, path: np.ndarray, steps: np.ndarray, weights: np.ndarray, c_1: float, c_mu: float
 ) -> np.ndarray:
-    new, keep = array(C), 1 - c_1 - c_mu * weights.sum()
-    equations.adapt_covariance.py_func(new, keep, path, steps, weights, c_1, c_mu)
-    return new
+    return equations.adapt_covariance(C, path, steps, weights, c_1, c_mu)
 
 
 covariance_judge = matches(

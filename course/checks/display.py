@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from lib.arrays import is_tensor, to_numpy
+from lib._support.arrays import is_tensor, to_numpy
 
 
 def show_case(case: dict[str, Any]) -> str:

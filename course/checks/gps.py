@@ -45,7 +45,12 @@ def marginal_hidden(rng: np.random.Generator) -> Iterator[Case]:
         yield {"S": problem["Q"], **slopes, "A": problem["R"], "noise": positive_definite(rng, n)}
 
 
-marginal = equations.next_state_covariance
+def marginal(
+    S: np.ndarray, f_x: np.ndarray, f_u: np.ndarray, K: np.ndarray, A: np.ndarray, noise: np.ndarray
+) -> np.ndarray:
+    """Lesson 9's equation, in this lesson's letters."""
+    return equations.next_state_covariance(S, f_x, f_u, K, A, noise)
+
 marginal_judge = matches(
     marginal,
     {

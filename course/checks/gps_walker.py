@@ -11,9 +11,9 @@ from course.checks.exercise import Case, Exercise, Wrong
 from lib.derivatives import regress
 from lib.gps import load_policy
 from lib.systems.walker import Walker, leg_features, torso_features, views
-from lib.tasks.walking.cost import body_residuals, foot_residuals, residuals
+from lib.systems.walker_cost import body_residuals, foot_residuals, residuals
 
-LIBRARY = ("lib.derivatives", "lib.systems.walker", "lib.tasks")
+LIBRARY = ("lib.derivatives", "lib.systems.walker", "lib.systems.walker_cost", "lib.tasks")
 BATCHES = ((), (2,), (3, 2), (2, 1, 3))
 STATE = np.array([7, 1.5, 0.15, 0.3, -0.7, 0.1, -0.2, -0.4, 0.4, 1, 0.5, -2, 1, 2, 3, -4, -5, -6])
 

@@ -13,7 +13,7 @@ from lib.ilqr import LinearGaussian, state_covariances
 from lib.simulation import simulate
 from lib.systems.cartpole import CartPole
 
-LIBRARY = ("lib.ilqr", "lib.derivatives", "lib.lqr", "lib.riccati", "lib.simulation")
+LIBRARY = ("lib.ilqr", "lib.derivatives", "lib.lqr", "lib.problem", "lib.simulation")
 HORIZONS = (2, 4, 1, 3, 7)  # one for each of SIZES
 
 Function = Callable[..., Any]

@@ -11,7 +11,7 @@ from torch import Tensor
 from course.checks.compare import as_arrays, matches, need_shape
 from course.checks.exercise import Case, Exercise, Wrong
 from course.checks.mppi import tensor
-from lib.arrays import like
+from lib._support.arrays import like
 from lib.models.dynamics import advance, change, features
 from lib.poses import seen_from, wrap
 from lib.simulation import simulate

@@ -14,7 +14,7 @@ from lib.simulation import simulate
 from lib.systems.cartpole import CartPole
 from lib.systems.linear import LinearSystem
 
-LIBRARY = ("lib.lqr", "lib.riccati", "lib.simulation")
+LIBRARY = ("lib.lqr", "lib.problem", "lib.simulation")
 SIZES = ((2, 2), (3, 2), (2, 3), (1, 1), (6, 3))  # (n, m)
 
 Pair = tuple[np.ndarray, np.ndarray]

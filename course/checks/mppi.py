@@ -12,7 +12,7 @@ from course.checks.compare import as_arrays, matches, need_shape
 from course.checks.display import show
 from course.checks.exercise import Case, Exercise, Wrong
 from lib import mppi, weighting
-from lib.arrays import like
+from lib._support.arrays import like
 from lib.simulation import simulate
 from lib.systems.pendulum import Pendulum
 

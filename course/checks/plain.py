@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from lib.arrays import is_tensor, to_numpy
+from lib._support.arrays import is_tensor, to_numpy
 
 MAX_ELEMENTS = 2_000_000
 

@@ -11,7 +11,7 @@ import numpy as np
 from course.checks.borrowing import Watch
 from course.checks.exercise import Case, Exercise, Report
 from course.checks.plain import to_plain
-from lib.arrays import is_tensor, to_numpy
+from lib._support.arrays import is_tensor, to_numpy
 
 NOT_WRITTEN = (
     "Not written yet. Replace the line `raise NotImplementedError()` with your code, "

@@ -12,7 +12,7 @@ from course.checks.compare import as_arrays, close, matches, need_shape
 from course.checks.display import show
 from course.checks.exercise import Case, Exercise, Wrong
 from lib import imitation
-from lib.arrays import like
+from lib._support.arrays import like
 from lib.simulation import Trajectory
 
 LIBRARY = ("lib.imitation", "lib.simulation")

@@ -13,7 +13,7 @@ from torch import Tensor
 from course.checks.compare import as_arrays, matches, need_shape
 from course.checks.display import show
 from course.checks.exercise import Case, Exercise, Judge, Wrong
-from lib.arrays import like
+from lib._support.arrays import like
 from lib.simulation import simulate
 
 LIBRARY = ("lib.models", "lib.mppi", "lib.simulation", "lib.systems")

@@ -21,7 +21,7 @@ from course.grading.standing import standings
 from course.grading.template import templates
 from course.grading.upload import Upload, write_feedback, write_grades
 from course.processes import exclusive
-from lib import resources
+from lib._support import resources
 
 
 def grade_class(
@@ -64,7 +64,7 @@ def grade_class(
         if roster:
             write_grades(roster, delivery, results, ledger, out, upload)
         for assignment in delivery.assignments:
-            write_feedback(assignment, results, ledger, out, upload)
+            write_feedback(assignment, delivery.people, results, ledger, out, upload)
         _conclude(delivery, grades, results, judged, upload, ledger, out)
 
 
@@ -97,7 +97,7 @@ def _conclude(
     out: Path,
 ) -> None:
     """The ledger hears of the new grades last: if this run stops, the next reports them."""
-    changes = list(summary.changes(results, ledger))
+    changes = list(summary.changes(delivery, results, ledger))
     attention = list(summary.attention(delivery, grades, upload, ledger))
     GradingFolder.update(
         out / "report.html", report.class_report(results, changes, attention, ledger)

@@ -9,7 +9,7 @@ from traitlets.config.loader import PyFileConfigLoader
 
 from course import CourseError
 from course.grading.template import Template
-from lib.files import write_atomically
+from lib._support.files import write_atomically
 
 _CONFIG = "nbgrader_config.py"
 _NEW_CONFIG = """\

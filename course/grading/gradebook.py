@@ -7,7 +7,6 @@ hand-in each student's marks are for, and what they were when grading last saw t
 
 import dataclasses
 import json
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -167,14 +166,18 @@ class Sheet:
     def write(
         self,
         results: Mapping[str, Result],
-        names: Mapping[str, str],
+        names: Mapping[str, tuple[str, str]],
         entered: Mapping[str, Mapping[str, HandMark]],
     ) -> None:
         """Show these results. A marker's field is written only where it must differ from
         `entered`, so a mark that is being saved at this moment is not overwritten."""
         known = _sync(self.db, "student", "id", {})
-        unnamed = [s for s in results if names[s] and (names[s] != s or not known[s]["last_name"])]
-        _sync(self.db, "student", "id", {s: _split_name(names[s]) for s in unnamed})
+        wanted = {
+            student: {"last_name": last, "first_name": first}
+            for student, (last, first) in names.items()
+            if first or not known[student]["last_name"]  # a login must not replace a typed name
+        }
+        _sync(self.db, "student", "id", wanted)
         copies = self._copies(
             {s: {"late_submission_penalty": r.penalty or None} for s, r in results.items()}
         )
@@ -263,15 +266,6 @@ class Sheet:
             self.db, "submitted_notebook", "assignment_id", by_id, notebook_id=self.notebook
         )
         return {student: rows[key] for student, key in ids.items() if key in rows}
-
-
-def _split_name(name: str) -> dict[str, str]:
-    """Formgrader writes "last, first" into its pages as it is, and "None" for one that is unset."""
-    name = re.sub(r"[<>]", "", name)[:120]
-    last, comma, first = name.partition(",")
-    if not comma:
-        first, _, last = name.rpartition(" ")
-    return {"first_name": first.strip(), "last_name": last.strip()}
 
 
 def _sync(db: sql.Connection, table_name: str, key: str, wanted: Rows, **scope: str) -> Rows:

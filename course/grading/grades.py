@@ -85,6 +85,8 @@ def _footnotes(grade: Grade, ledger: Ledger) -> Iterator[str]:
     marks = grade.result.marks.values()
     if any(mark.by_hand.score is not None and not mark.is_written for mark in marks):
         yield "a marker has overridden a check"
+    if any(mark.set_aside and not (mark.is_written or mark.diagnosis) for mark in marks):
+        yield "a marker's score for earlier code is set aside, since the new code passes"
     if grade.place.sender != grade.student:
         yield f"handed in as {ledger.describe(grade.place.sender)}"
     if grade.place.is_excused:

@@ -82,7 +82,7 @@ def chosen_handin(standing: Standing, ledger: Ledger) -> Handin | None:
         diagnoses = ledger.notebooks.verdicts(handin.lesson, handin.digest)[1].diagnoses
         return sum(points.get(name, 0) for name, diagnosis in diagnoses.items() if not diagnosis)
 
-    return max(standing.finalists, key=lambda h: (earned(h), h.origin.name), default=None)
+    return max(standing.finalists, key=lambda h: (earned(h), h.run, h.origin.name), default=None)
 
 
 def result_of(standing: Standing, given: Given, ledger: Ledger) -> Result:
@@ -149,8 +149,8 @@ def _concerns(work: Work, marks: dict[str, Mark]) -> Iterator[str]:
         yield f"it lacks {', '.join(lacking)}, so it may be an older version of the lesson"
     for name, mark in marks.items():
         if mark.points and not mark.by_hand.is_confirmed:
-            yield f"the written answer has changed since it was marked {mark.by_hand.score:g}"
-        elif mark.set_aside and not mark.is_written:
+            yield f"the written answer has changed since its mark of {mark.by_hand.score:g}"
+        elif mark.set_aside and mark.diagnosis:
             yield f"{name} has changed, so the marker's score and comment for it are set aside"
         elif mark.score is None and not mark.is_written:
             yield f"{name} has left the lesson, so it needs a mark by hand"

@@ -1,6 +1,7 @@
 """Exchange marks with the gradebook, and keep the notebooks that formgrader shows in step."""
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
@@ -55,7 +56,7 @@ def _publish_lesson(
                 # Should this run stop, no marker must see the old text under the new marks.
                 folder.for_marker(lesson, sender).unlink(missing_ok=True)
         if graded:
-            sheet.write(graded, {sender: ledger.name(sender) for sender in graded}, entered)
+            sheet.write(graded, _names(lesson, graded, ledger), entered)
             sheet.remember(now)
     folder.list_for_formgrader(template)
     for sender, result in graded.items():
@@ -79,3 +80,24 @@ def _take_in(
 def _to_show(result: Result) -> Shown:
     assert result.handin
     return Shown(result.handin.digest, {name: mark.by_hand for name, mark in result.marks.items()})
+
+
+def _names(lesson: str, senders: Iterable[str], ledger: Ledger) -> dict[str, tuple[str, str]]:
+    """(last, first), which formgrader writes into its pages unescaped, and as "None" if unset."""
+    places = ((who, place) for (its, who), place in ledger.places.items() if its == lesson)
+    stands_for = Counter(place.sender for who, place in places if place.sender != who)
+    bearers = Counter(person.name for person in ledger.people.values())
+    names = {}
+    for sender in senders:
+        name = re.sub("[<>]", "", ledger.name(sender) or sender)[:100]
+        last, comma, first = name.partition(",")
+        if not ledger.name(sender):
+            last, first = name, "anonymous"
+        elif stands_for[sender] > 1:
+            last, first = name, "a group"
+        elif not comma:
+            first, _, last = name.rpartition(" ")
+        if bearers[name] > 1 and name != sender:
+            first += f" ({re.sub('[<>]', '', sender.removeprefix(name).strip(' ()'))[:20]})"
+        names[sender] = last.strip(), first.strip()
+    return names

@@ -77,7 +77,12 @@ def latest(handins: list[Handin]) -> list[Handin]:
 def _finalists(handins: list[Handin], lesson: str) -> list[Handin]:
     own = [handin for handin in handins if handin.lesson in (lesson, "")]
     best = max(map(_merit, own), default=None)
-    return latest([handin for handin in own if _merit(handin) == best]) if own else []
+    # Nothing says whether a file that came by email is newer than the platform's.
+    by_source = defaultdict(list)
+    for handin in own:
+        if _merit(handin) == best:
+            by_source[handin.origin.platform, handin.origin.stamp is None].append(handin)
+    return [handin for group in by_source.values() for handin in latest(group)]
 
 
 def _merit(handin: Handin) -> int:

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from course.grading.grades import Grades
+from course.grading.grades import Grade, Grades
 from course.grading.intake import Delivery
 from course.grading.marks import Result
 from course.grading.publish import Results
@@ -19,7 +19,7 @@ def overview(
     for assignment in delivery.assignments:
         if len(assignment.lessons) > 1:
             yield f"This assignment's grade is the sum of {' and '.join(assignment.lessons)}."
-    own = [grade for grade in grades.values() if grade.lesson in delivery.lessons]
+    own = [grade for grade in grades.values() if _is_about(delivery, grade)]
     counts = Counter(grade.status for grade in own)
     fresh = sum(bool(grade.result.handin and grade.result.handin.digest in judged) for grade in own)
     yield (
@@ -35,7 +35,7 @@ def overview(
         yield f"Hand-ins that are older than ones already graded, and so change nothing: {older}."
 
 
-def changes(results: Results, ledger: Ledger) -> Iterator[str]:
+def changes(delivery: Delivery, results: Results, ledger: Ledger) -> Iterator[str]:
     """Each grade that differs from the last run's. It notes the new ones in the ledger."""
     for key in sorted({*results, *ledger.reported}):
         (lesson, sender), before, result = key, ledger.reported.get(key), results.get(key)
@@ -43,6 +43,8 @@ def changes(results: Results, ledger: Ledger) -> Iterator[str]:
         if before and before.digest and _figures(before) != _figures(now):
             why = ", and ".join(_reasons(before, now, result))
             who = ledger.describe(sender)
+            if delivery.columns and not (lesson in delivery.lessons and sender in delivery.people):
+                why += " (not in this upload: grade their own zip again)"
             yield f"{who}, {lesson}: {_text(before)} → {_text(now)}, since {why}"
         if before or now.digest:
             ledger.reported.put(key, now)
@@ -52,7 +54,7 @@ def attention(delivery: Delivery, grades: Grades, upload: Upload, ledger: Ledger
     missing = defaultdict(list)
     said: set[tuple[str, str]] = set()
     for grade in grades.values():
-        if grade.lesson not in delivery.lessons or grade.place.is_excused:
+        if not _is_about(delivery, grade) or grade.place.is_excused:
             continue
         who = ledger.describe(grade.student)
         if remarks := [remark for remark in grade.remarks if (who, remark) not in said]:
@@ -84,6 +86,11 @@ def show(heading: str, lines: list[str]) -> None:
         print(f"\n{heading}")
     for line in lines:
         print("  " * bool(heading) + "".join(c if c.isprintable() else " " for c in line))
+
+
+def _is_about(delivery: Delivery, grade: Grade) -> bool:
+    is_ours = not delivery.labels or delivery.people & {grade.student, grade.place.sender}
+    return grade.lesson in delivery.lessons and bool(is_ours)
 
 
 def _reported(result: Result | None) -> Reported:

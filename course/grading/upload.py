@@ -3,7 +3,7 @@
 import io
 import zipfile
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from course.grading.folder import GradingFolder
@@ -30,7 +30,20 @@ class Upload:
 def write_grades(
     roster: Roster, delivery: Delivery, results: Results, ledger: Ledger, out: Path, upload: Upload
 ) -> None:
-    path = out / "upload" / f"{roster.path.stem}-graded.csv"
+    if isinstance(roster, canvas.Export) and len(delivery.columns) > 1:
+        # In one file, a grade in one column would bring an empty cell, which erases, in another.
+        for column in delivery.columns:
+            name = f"{roster.path.stem}-{column.lessons[0]}-graded.csv"
+            alone = replace(delivery, columns=[column])
+            _write_table(roster, alone, results, ledger, out / "upload" / name, upload)
+    else:
+        path = out / "upload" / f"{roster.path.stem}-graded.csv"
+        _write_table(roster, delivery, results, ledger, path, upload)
+
+
+def _write_table(
+    roster: Roster, delivery: Delivery, results: Results, ledger: Ledger, path: Path, upload: Upload
+) -> None:
     maxima = {column: sum(map(ledger.maximum, column.lessons)) for column in delivery.columns}
     values: dict[Column, dict[int, float]] = {column: {} for column in delivery.columns}
     for column, maximum in maxima.items():
@@ -50,7 +63,7 @@ def write_grades(
         if column.index is None and isinstance(roster, canvas.Export):
             upload.lines.append(
                 "No column names these lessons, so Canvas will make a new assignment. "
-                "To fill one that exists, give its title as --column."
+                f"To fill one that exists, give --column one of: {'; '.join(roster.assignments)}."
             )
     origins = (handin.origin for handin in delivery.handins)
     if any(
@@ -131,11 +144,16 @@ class _Cell:
 
 
 def write_feedback(
-    assignment: Assignment, results: Results, ledger: Ledger, out: Path, upload: Upload
+    assignment: Assignment,
+    senders: set[str],
+    results: Results,
+    ledger: Ledger,
+    out: Path,
+    upload: Upload,
 ) -> None:
     by_sender: dict[str, dict[str, Result]] = defaultdict(dict)
     for (lesson, sender), result in results.items():
-        if lesson in assignment.lessons:
+        if lesson in assignment.lessons and sender in senders:
             by_sender[sender][lesson] = result
     replies: dict[str, bytes] = {}
     for sender, own in by_sender.items():

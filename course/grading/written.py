@@ -8,6 +8,7 @@ from course.grading.python import inspect_code
 from course.grading.template import Template
 
 MAX_CHARACTERS = 20_000
+LEAST_WORDS = 12  # of a cell that is far from the question; a shorter one is taken for a note
 PLACEHOLDER = "YOUR ANSWER HERE"
 
 
@@ -21,7 +22,7 @@ def written_answer(name: str, cells: list[Cell], template: Template) -> str:
         if name in (cell.id, cell.grade_id) or originals[index] in nearby
     ]
     if not starts:
-        return _only_prose(cells, template) if name in template.written else ""
+        return _prose_elsewhere(cells, template, least_words=1) if name in template.written else ""
 
     def added(indices: Iterable[int]) -> list[str]:
         parts = []
@@ -36,7 +37,8 @@ def written_answer(name: str, cells: list[Cell], template: Template) -> str:
 
     below = [part for start in starts for part in added(range(start, len(cells))[:40])]
     parts = list(filter(None, below)) or added(reversed(range(starts[0])))[::-1]
-    return "\n\n".join(dict.fromkeys(filter(None, parts)))[:MAX_CHARACTERS]
+    text = "\n\n".join(dict.fromkeys(filter(None, parts)))[:MAX_CHARACTERS]
+    return text or _prose_elsewhere(cells, template, least_words=LEAST_WORDS)
 
 
 def _nearby(name: str, template: Template) -> list[Cell]:
@@ -80,8 +82,8 @@ def _added_to(cell: Cell, original: Cell | None) -> str:
     return re.sub(r"\n{3,}", "\n\n", text.replace(PLACEHOLDER, "")).strip()
 
 
-def _only_prose(cells: list[Cell], template: Template) -> str:
-    """With the question deleted, any of the student's own text may be the answer."""
+def _prose_elsewhere(cells: list[Cell], template: Template, *, least_words: int) -> str:
+    """Any of the student's own text may be the answer, and a marker should see it before a 0."""
     own = zip(cells, _originals(cells, template), strict=True)
     parts = [_added_to(cell, None) for cell, original in own if not cell.is_code and not original]
-    return "\n\n".join(filter(None, parts))[-MAX_CHARACTERS:]
+    return "\n\n".join(part for part in parts if len(part.split()) >= least_words)[-MAX_CHARACTERS:]

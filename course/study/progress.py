@@ -5,12 +5,13 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from course import PRACTICE_SEED
-from course.grading.cells import Unreadable, read_file, read_notebook
+from course.grading.cells import Unreadable
 from course.grading.fingerprint import fingerprint
+from course.grading.modules import read_saved
 from course.grading.template import templates
 from course.grading.work import Work
 from course.syllabus import shipped
-from lib.files import write_atomically
+from lib._support.files import write_atomically
 
 _KEPT = ".progress.json"
 
@@ -21,7 +22,7 @@ def survey(folder: Path, *, run_checks: bool = False) -> dict[str, str]:
     begun: dict[str, Work] = {}
     for lesson in shipped():
         try:
-            work = Work(read_notebook(read_file(folder / lesson.place)), templates()[lesson.name])
+            work = Work(read_saved(folder / lesson.place), templates()[lesson.name])
         except Unreadable as problem:
             words[lesson.name] = f"unreadable: {problem}"
             continue

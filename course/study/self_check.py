@@ -6,7 +6,8 @@ from pathlib import Path
 
 from course import PRACTICE_SEED, CourseError
 from course.grading import sandbox
-from course.grading.cells import Unreadable, read_file, read_notebook
+from course.grading.cells import Unreadable
+from course.grading.modules import read_saved
 from course.grading.running.attempts import judge
 from course.grading.running.pool import Pool
 from course.grading.template import identify
@@ -28,7 +29,7 @@ def check_notebook(path: Path) -> bool:
     if not path.is_file():
         raise CourseError(f"There is no file {path.resolve()}: give the path of a saved lesson.")
     try:
-        notebook = read_notebook(read_file(path))
+        notebook = read_saved(path)
         template = identify(notebook)
     except Unreadable as error:
         raise CourseError(f"{path} cannot be checked: {error}.") from None

@@ -15,7 +15,7 @@ from course.grading.cells import STAMP, Cell, Unreadable, digest, read_file, rea
 from course.grading.template import CHECK_SUFFIX, templates
 from course.grading.work import Work
 from course.syllabus import Lesson, shipped
-from lib.files import write_atomically
+from lib._support.files import write_atomically
 
 Json = dict[str, Any]
 

@@ -8,7 +8,7 @@ from course.grading.cells import digest
 from course.study.progress import survey
 from course.study.update import fresh_copy
 from course.syllabus import Lesson, shipped
-from lib.files import write_atomically
+from lib._support.files import write_atomically
 
 WELCOME = "welcome.ipynb"
 

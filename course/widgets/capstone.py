@@ -6,8 +6,8 @@ import ipywidgets
 import numpy as np
 from matplotlib.figure import Figure
 
+from course.lessons.capstone.figures import cost_axis, draw_dots
 from course.widgets.explorer import Explorer, log_slider
-from lib.plots.comparison import cost_axis, draw_dots
 from lib.plots.style import COLOURS
 from lib.tasks.contest.results import (
     MASSES,

@@ -6,9 +6,9 @@ import ipywidgets
 import numpy as np
 from matplotlib.figure import Figure
 
+from course.lessons.gps.figures import draw_runs, draw_tube, label_plane
 from course.widgets.explorer import Explorer
 from lib.gps import Problem, State
-from lib.plots.phase_plane import draw_runs, draw_tube, label_plane
 from lib.plots.style import BLUE, GREY, INK, ORANGE
 from lib.simulation import simulate
 

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from course.widgets.explorer import Explorer, log_slider
-from lib import validation
+from lib._support import validation
 from lib.ilqr import ilqr
 from lib.plots.style import BLUE, GREY, INK, ORANGE
 from lib.plots.trajectories import draw_fan

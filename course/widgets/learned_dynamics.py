@@ -12,9 +12,9 @@ import traitlets
 from matplotlib.figure import Figure
 from torch import Tensor
 
-from lib.arrays import Array
+from course.lessons.learned_dynamics.figures import CAR_SHAPE, GOAL_SHAPE, draw_car, draw_lot
+from lib._support.arrays import Array
 from lib.mppi import rollout
-from lib.plots.car import CAR_SHAPE, GOAL_SHAPE, draw_car, draw_lot
 from lib.plots.style import BLUE, GREY, INK, RED
 from lib.plots.trajectories import draw_fan
 from lib.systems.car import Car

@@ -7,9 +7,9 @@ import numpy as np
 import torch
 from matplotlib.figure import Figure
 
+from course.lessons.rl_vs_supervised.figures import draw_paths, draw_road
 from course.widgets.explorer import Explorer
 from lib.imitation import Policy, drive
-from lib.plots.circuit import draw_paths, draw_road
 from lib.plots.style import BLUE, RED
 from lib.systems.circuit import Circuit
 

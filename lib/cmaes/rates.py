@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lib import validation, weighting
+from lib import weighting
+from lib._support import validation
 
 
 def default_population(n: int) -> int:

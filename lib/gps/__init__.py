@@ -5,7 +5,7 @@ have one: q(u_t | x_t) = N(û_t + K_t (x_t - x̂_t), A_t). The two must agree, s
 
     minimise   E_q[ℓ] - H(q)   such that   KL_t = KL(q(x_t) π_θ(u_t | x_t) ‖ q(x_t, u_t)) = 0
 
-Its Lagrangian is L = E_q[ℓ] - H(q) + Σ_t λ_t KL_t. Each iteration of `search` lowers L in q
+Its Lagrangian is L = E_q[ℓ] - H(q) + Σ_t λ_t KL_t. Each `iteration` lowers L in q
 (`trajectory_step`), lowers it in θ (`policy_step`), and raises it in λ (`dual_step`).
 
 Arrays are time-major, with T steps, N points of each marginal q(x_t), and B trajectories:
@@ -13,11 +13,13 @@ Arrays are time-major, with T steps, N points of each marginal q(x_t), and B tra
 """
 
 from lib.gps.distributions import Trajectories
+from lib.gps.iteration import State
+from lib.gps.log import Record
 from lib.gps.policy import Policy
-from lib.gps.problem import Problem
-from lib.gps.search import METHODS, Record, Search, State
+from lib.gps.search import METHODS, Search
 from lib.gps.settings import Equations, Settings
 from lib.gps.storage import load_policy, save_policy
+from lib.problem import Problem
 
 __all__ = [
     "METHODS",

@@ -1,46 +1,63 @@
 """What is left without the constraint: a teacher that ignores the policy, and ways to copy it."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from lib.gps.distributions import Trajectories
+from lib.gps.iteration import GuidedPolicySearch, State
 from lib.gps.lagrangian import Anchor
-from lib.gps.policy import Policy
-from lib.gps.policy_step import Examples
-from lib.gps.problem import Problem
+from lib.gps.policy_step import Examples, teaching_steps
 from lib.simulation import simulate
 
 _DAGGER_RUNS = 8  # for each trajectory, in each iteration
 
 
-def own_last_controller(q: Trajectories) -> Anchor:
-    """Tied to this, the KL term only damps the teacher's steps. It ends at maximum-entropy iLQR."""
-    return Anchor(lambda new: q.actions(new.points), q.controller.covariances)
+class CloneSamples(GuidedPolicySearch):
+    """The policy copies the teacher's distribution, and the teacher never hears of it."""
+
+    def iterate(self, state: State, rng: np.random.Generator) -> State:
+        # Tied to its own last controller, the KL term only damps the teacher's steps.
+        # They end at maximum-entropy iLQR.
+        last = state.trajectories
+        anchor = Anchor(lambda new: last.actions(new.points), last.controller.covariances)
+        improved = self.improve_trajectories(state, anchor, rng)
+        q = improved.trajectories
+        state = self.explore(replace(state, trajectories=q, step_sizes=improved.step_sizes))
+        used = teaching_steps(self.problem, q, self.settings.tail)
+        policy = self.fit_policy(state, used, self.settings, rng)
+        return replace(state, policy=policy, divergences=self.divergences(q, policy))
+
+    def explore(self, state: State) -> State:
+        return state
 
 
-def mean_examples(problem: Problem, q: Trajectories) -> Examples:
-    """Only (x̂_t, û_t): they say nothing of how to correct a mistake."""
-    return Examples(problem.observe(q.controller.states[:-1, None]), q.controller.controls[:, None])
+class CloneMean(CloneSamples):
+    """Only (x̂_t, û_t) are copied. They say nothing of how to correct a mistake."""
+
+    def examples(self, state: State) -> Examples:
+        q = state.trajectories.controller
+        return Examples(self.problem.observe(q.states[:-1, None]), q.controls[:, None])
 
 
-def policy_states(problem: Problem, q: Trajectories, policy: Policy) -> np.ndarray:
-    """(T, runs, B, n) states that the policy visits from points of q(x_0)."""
-    with np.errstate(all="ignore"):
-        states = simulate(
-            problem.step,
-            lambda x, _: policy.act(problem.observe(x)),
-            q.points[0, :_DAGGER_RUNS],
-            problem.horizon,
-        ).states[:-1]
-    usable = (np.abs(states) < 1e8).all(axis=-1)
-    if problem.failed is not None:
-        usable &= ~problem.failed(states)  # the teacher has no advice for a run that is lost
-    return np.where(usable[..., None], states, q.points[:, :_DAGGER_RUNS])
+class Dagger(CloneSamples):
+    """The teacher also labels all the states that the policy has visited."""
 
+    def explore(self, state: State) -> State:
+        return replace(state, visited=(*state.visited, self._visit(state, state.trajectories)))
 
-def dagger_examples(
-    problem: Problem, q: Trajectories, visited: tuple[np.ndarray, ...], limit: float
-) -> Examples:
-    """The teacher's points and all states that the policy has visited, labelled by the teacher."""
-    states = np.concatenate([q.points, *visited], axis=1)
-    features = np.stack([problem.observe(x).astype(np.float32) for x in states])
-    return Examples(features, q.actions(states).clip(-limit, limit))
+    def examples(self, state: State) -> Examples:
+        q, limit = state.trajectories, state.policy.limit
+        states = np.concatenate([q.points, *state.visited], axis=1)
+        features = np.stack([self.problem.observe(x).astype(np.float32) for x in states])
+        return Examples(features, q.actions(states).clip(-limit, limit))
+
+    @np.errstate(all="ignore")
+    def _visit(self, state: State, q: Trajectories) -> np.ndarray:
+        """(T, runs, B, n) states that the policy reaches from points of q(x_0)."""
+        problem, starts = self.problem, q.points[0, :_DAGGER_RUNS]
+        act = state.policy.controller(problem)
+        states = simulate(problem.step, act, starts, problem.horizon).states[:-1]
+        # The teacher has no advice for a run that is lost.
+        usable = (np.abs(states) < 1e8).all(axis=-1) & ~problem.has_failed(states)
+        return np.where(usable[..., None], states, q.points[:, :_DAGGER_RUNS])

@@ -11,11 +11,13 @@ from typing import Any
 
 import numpy as np
 
-from lib import validation
+from lib._support import validation
+from lib._support.guards import pure
 from lib.derivatives import regress, sigma_points
-from lib.gps.problem import Controller, Problem
+from lib.gps.cost_model import fit_final_cost, fit_step_cost
 from lib.gps.settings import Equations, square_root
 from lib.ilqr import LinearGaussian, LocalModel
+from lib.problem import Controller, Problem
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,9 @@ def propagate(
     for t, A in enumerate(covariances):
         unit = sigma_points(np.zeros(n + m), np.eye(n + m), seed=rng)
         x = means[t] + _spread(unit[:, :n], S[t])
-        asked = validation.floats("the controller's result", controller(x, t), (*x.shape[:-1], m))
+        asked = validation.floats(
+            "the controller's result", pure(controller)(x, t), (*x.shape[:-1], m)
+        )
         K, u_mean = regress(x, asked)
         u = u_mean + _apply(K, x - means[t]) + _spread(unit[:, n:], A)
         following = problem.step(x, u)
@@ -75,13 +79,13 @@ def propagate(
         S.append(equations.covariance("next_state_covariance", S[t].shape, *arguments))
         means.append(mean)
         features = problem.observe(x).astype(np.float32)
-        steps.append((u_mean, K, slope, x, features, *_quadratic(z, problem.errors(x, u))))
+        steps.append((u_mean, K, slope, x, features, *fit_step_cost(problem, x, u)))
 
     controls, gains, slopes, points, seen, costs, gradient, hessian = map(
         np.stack, zip(*steps, strict=True)
     )
     last = means[-1] + _spread(unit[:, :n], S[-1])
-    final_cost, *final = _quadratic(last, problem.final_errors(last))
+    final_cost, *final = fit_final_cost(problem, last)
     total = costs.sum(axis=0) + final_cost
     return Trajectories(
         LinearGaussian(np.stack(means), controls, gains, covariances),
@@ -107,13 +111,6 @@ def choose(taken: np.ndarray, new: Trajectories, old: Trajectories) -> Trajector
         return np.where(taken.reshape(-1, *[1] * (a.ndim - axes.get(name, 1) - 1)), a, b)
 
     return new if taken.all() else merged("", new, old)
-
-
-def _quadratic(z: np.ndarray, residuals: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The mean of ½ |r|², and its gradient and Hessian in z when r is replaced by a linear fit."""
-    slope, mean = regress(z, residuals)
-    cost = (residuals**2).sum(axis=-1).mean(axis=0) / 2
-    return cost, (mean[:, None] @ slope)[:, 0], slope.swapaxes(-1, -2) @ slope
 
 
 def _spread(unit: np.ndarray, covariances: np.ndarray) -> np.ndarray:

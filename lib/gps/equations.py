@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from lib.arrays import Array
+from lib._support.arrays import Array
+from lib.ilqr.equations import next_state_covariance as next_state_covariance  # lesson 9's
 
 
 def gaussian_kl(
@@ -17,14 +18,6 @@ def gaussian_kl(
     distance = np.einsum("...i,...i", d, np.einsum("...ij,...j", precision, d))
     log_ratio = np.linalg.slogdet(covariance_q)[1] - np.linalg.slogdet(covariance_p)[1]
     return (trace + distance - d.shape[-1] + log_ratio) / 2
-
-
-def next_state_covariance(
-    S: np.ndarray, f_x: np.ndarray, f_u: np.ndarray, K: np.ndarray, A: np.ndarray, noise: np.ndarray
-) -> np.ndarray:
-    """S_{t+1} = (f_x + f_u K) S_t (f_x + f_u K)ᵀ + f_u A_t f_uᵀ + noise, (..., n, n)."""
-    closed_loop = f_x + f_u @ K
-    return closed_loop @ S @ closed_loop.swapaxes(-1, -2) + f_u @ A @ f_u.swapaxes(-1, -2) + noise
 
 
 def controller_covariance(Q_uu: np.ndarray, M: np.ndarray, dual: np.ndarray) -> np.ndarray:

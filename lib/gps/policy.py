@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from lib import validation
-from lib.arrays import like, to_numpy
+from lib._support import validation
+from lib._support.arrays import like, to_numpy
+from lib.problem import Controller, Problem
 
 if TYPE_CHECKING:
     from lib.models.network import MLP
@@ -79,6 +80,8 @@ class Policy:
     def mean(self, features: Any) -> np.ndarray:
         """μ, (..., m), of (..., views, d) features."""
         features, expected = to_numpy(features), (self.views, len(self.weights[0]))
+        if self.views == 1 and features.shape == expected[1:]:  # one plain vector
+            features = features[None]
         if features.shape[-2:] != expected:
             raise ValueError(
                 f"features must have shape (..., {expected[0]}, {expected[1]}) for this policy of "
@@ -95,6 +98,10 @@ class Policy:
     def act(self, features: Any) -> np.ndarray:
         """The control to send: the mean, within the limit."""
         return np.minimum(np.maximum(self.mean(features), -self.limit), self.limit)
+
+    def controller(self, problem: Problem) -> Controller:
+        """As (x, t) -> u, on that problem's features. It ignores t."""
+        return lambda x, _: self.act(problem.observe(x))
 
     def averaged_with(self, other: "Policy") -> "Policy":
         """This policy with its weights halfway to those of another, which it was trained from."""

@@ -6,8 +6,8 @@ import numpy as np
 
 from lib.gps.distributions import Trajectories
 from lib.gps.policy import Policy
-from lib.gps.problem import Problem
 from lib.gps.settings import Equations, Settings
+from lib.problem import Problem
 
 
 @dataclass(frozen=True)
@@ -18,9 +18,7 @@ class Examples:
 
 def teaching_steps(problem: Problem, q: Trajectories, tail: int) -> np.ndarray:
     """(T, B) booleans: all steps but the last `tail`, of the trajectories that do not fail."""
-    sound = np.isfinite(q.costs)
-    if problem.failed is not None:
-        sound &= ~np.any(problem.failed(q.controller.states), axis=0)
+    sound = np.isfinite(q.costs) & ~problem.has_failed(q.controller.states).any(axis=0)
     return (np.arange(problem.horizon) < problem.horizon - tail)[:, None] & sound
 
 

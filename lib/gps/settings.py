@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from lib import validation
+from lib._support import validation
+from lib._support.guards import pure
 from lib.gps import equations
 
 
@@ -55,7 +56,7 @@ class Equations:
 
     def call(self, name: str, shape: validation.Shape, *arguments: Any) -> np.ndarray:
         """An equation's result, checked here so that a wrong one is named where it arises."""
-        result = getattr(self, name)(*arguments)
+        result = pure(getattr(self, name))(*arguments)
         return validation.floats(f"the result of {name}", result, shape).astype(float, copy=False)
 
     def covariance(self, name: str, shape: validation.Shape, *arguments: Any) -> np.ndarray:

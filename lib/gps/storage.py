@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from lib import resources
-from lib.files import write_atomically
+from lib._support import resources
+from lib._support.files import write_atomically
 from lib.gps.policy import Policy
 
 VERSION = 1

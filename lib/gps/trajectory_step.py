@@ -7,9 +7,9 @@ import numpy as np
 from lib.derivatives import regress
 from lib.gps.distributions import Trajectories, choose, mean_controls, propagate, second_moment
 from lib.gps.lagrangian import Anchor, divergences, lagrangian
-from lib.gps.problem import Problem
 from lib.gps.settings import Equations
 from lib.ilqr import LinearGaussian, LocalModel, backward_pass
+from lib.problem import Problem
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,7 @@ def trajectory_step(
 
     kl = divergences(q, means, anchor.covariance, equations)
     trial_kl = divergences(trial, anchor.means(trial), anchor.covariance, equations)
-    allowed = lagrangian(q, duals, kl) + tolerance * np.where(np.isfinite(q.costs), q.costs, 0)
+    allowed = lagrangian(q, duals, kl) + tolerance * np.where(np.isfinite(q.costs), abs(q.costs), 0)
     taken = lagrangian(trial, duals, trial_kl) < allowed
     return Improvement(
         choose(taken, trial, q),

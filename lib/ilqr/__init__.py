@@ -4,8 +4,8 @@
     where      x_{t+1} = f(x_t, u_t),   low ≤ u_t ≤ high
 
 Each iteration approximates the problem around the current trajectory (x̂, û) by a linear-quadratic
-one (`model`), solves that with LQR's recursion (`backward`), and tries steps of several sizes α on
-the true system (`forward`):
+one (`model`), solves that with `lib.lqr`'s equations (`backward`), and tries steps of several sizes
+α on the true system (`forward`):
 
     u_t = û_t + α k_t + K_t (x_t - x̂_t)
 

@@ -1,13 +1,14 @@
 """The backward pass: LQR on the local model, regularised until it has a minimum."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from lib import validation
-from lib.ilqr.limits import sweep
+from lib._support import validation
+from lib.ilqr.limits import limited_control
 from lib.ilqr.model import LocalModel
+from lib.lqr.equations import has_minimum, q_gradients, q_hessians, value_gradient, value_hessian
 
 LEAST_REGULARIZATION, MOST_REGULARIZATION = 1e-8, 1e8
 
@@ -27,7 +28,10 @@ class Step:
 
 @np.errstate(invalid="ignore", over="ignore")  # such a problem is reported as not solved
 def backward_pass(
-    model: LocalModel, *, limits: tuple[Any, Any] = (-np.inf, np.inf), regularization: Any = 0.0
+    model: LocalModel,
+    *,
+    limits: tuple[ArrayLike, ArrayLike] = (-np.inf, np.inf),
+    regularization: ArrayLike = 0.0,
 ) -> Step:
     """Solve the local model, with offsets within `limits` = (low - û, high - û).
 
@@ -39,88 +43,80 @@ def backward_pass(
       negative curvature, and if that is not enough, μ grows tenfold at each further try.
     """
     horizon, *batch, n, m = model.B.shape
-    F, C, final = _with_constant_state(model)
-    problems = len(final)
-    low, high = (
-        np.full((horizon, *batch, m), side, float).reshape(horizon, -1, m) for side in limits
-    )
+    low, high = (np.full((horizon, *batch, m), side, float) for side in limits)
     if not (low <= high).all():
         raise ValueError(f"limits must have low <= high, got a gap of {(high - low).min():.3g}")
-    mu = np.full(batch, validation.floats("regularization", regularization), float).reshape(-1)
+    mu = np.full(batch, validation.floats("regularization", regularization), float)
     if mu.min() < 0:
         raise ValueError(f"regularization must be zero or positive, got {mu.min()}")
 
-    K, Q_uu = np.zeros((horizon, problems, m, n + 1)), np.zeros((horizon, problems, m, m))
-    P = np.zeros((horizon + 1, problems, n + 1, n + 1))
-    damping = _unit(model)[:, None, None] * np.diag(np.arange(n + 1 + m) != n)
-    finite = np.isfinite(F.sum(axis=(0, 2, 3)) + C.sum(axis=(0, 2, 3)) + final.sum(axis=(1, 2)))
-    pending = finite.copy()
-
-    def attempt() -> None:
-        added = mu[:, None, None] * damping
-        P[-1] = final + added[:, : n + 1, : n + 1]
-        sweep(F, C + added, P, K, Q_uu, low, high, pending)
-
-    attempt()
-    convex = finite & ~pending
-    if pending.any():
-        C[:, pending], final[pending] = (
-            _convexified(C[:, pending], n),
-            _convexified(final[pending], n),
+    unit = _largest_curvature(model)
+    step = sweep(_damped(model, mu * unit), low, high)
+    convex = step.solved
+    if not convex.all():
+        # A problem whose derivatives are not finite is past mending.
+        is_finite = np.isfinite(
+            unit + model.A.sum(axis=(0, -1, -2)) + model.B.sum(axis=(0, -1, -2))
         )
-        attempt()
-    while pending.any() and mu[pending].min() < MOST_REGULARIZATION:
-        mu[pending] = np.maximum(10 * mu[pending], LEAST_REGULARIZATION)
-        attempt()
-
-    failed = pending | ~finite | ~np.isfinite(P[0]).all(axis=(1, 2))
-    K[:, failed], Q_uu[:, failed], P[0, failed] = 0, np.eye(m), 0
-    K = K.reshape(horizon, *batch, m, n + 1)
-    improvement = -P[0, :, n, n] / 2  # V_0 at δx = 0
-    return Step(
-        K[..., :n],
-        K[..., n],
-        Q_uu.reshape(horizon, *batch, m, m),
-        *(values.reshape(batch) for values in (improvement, mu, convex, ~failed)),
-    )
+        model = _convexified(model, ~convex & is_finite)
+        step = sweep(_damped(model, mu * unit), low, high)
+        while (pending := ~step.solved & is_finite & (mu < MOST_REGULARIZATION)).any():
+            mu = np.where(pending, np.maximum(10 * mu, LEAST_REGULARIZATION), mu)
+            step = sweep(_damped(model, mu * unit), low, high)
+    return replace(step, regularization=mu, convex=convex)
 
 
-def _with_constant_state(model: LocalModel) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """`lib.riccati`'s F and C, (T, problems, ...), and last P, on z = [δx; 1; δu]."""
-    horizon, *batch, n, m = model.B.shape
-    F = np.zeros((horizon, *batch, n + 1, n + 1 + m))
-    F[..., :n, :n], F[..., n, n], F[..., :n, n + 1 :] = model.A, 1, model.B
-    C = _bordered(model.gradient, model.hessian, n)
-    final = _bordered(model.final_gradient, model.final_hessian, n)
-    return (
-        F.reshape(horizon, -1, *F.shape[-2:]),
-        C.reshape(horizon, -1, *C.shape[-2:]),
-        final.reshape(-1, n + 1, n + 1),
-    )
+def sweep(model: LocalModel, low: np.ndarray, high: np.ndarray) -> Step:
+    """One backup for each step, from the final cost to the start. Vectors are columns."""
+    T, *batch, n, m = model.B.shape
+    A, B, H, g = model.A, model.B, model.hessian, model.gradient[..., None]
+    H_xx, H_ux, H_uu = H[..., :n, :n], H[..., n:, :n], H[..., n:, n:]
+    g_x, g_u, low, high = g[..., :n, :], g[..., n:, :], low[..., None], high[..., None]
+    K, k = np.zeros((T, *batch, m, n)), np.zeros((T, *batch, m, 1))
+    Q_uu, Q_u = np.zeros((T, *batch, m, m)), np.zeros((T, *batch, m, 1))
+
+    P, p = model.final_hessian, model.final_gradient[..., None]
+    solved = np.ones(batch, bool)
+    for t in reversed(range(T)):
+        Q_x, Q_u[t] = q_gradients(A[t], B[t], g_x[t], g_u[t], p)
+        Q_xx, Q_ux, Q_uu[t] = q_hessians(A[t], B[t], H_xx[t], H_uu[t], H_ux[t], P)
+        solved &= has_minimum(Q_uu[t])
+        if not solved.all():
+            if not solved.any():
+                break
+            Q_uu[t, ~solved] = np.eye(m)  # so that the rest of the batch can go on
+        k[t], K[t] = limited_control(Q_uu[t], Q_ux, Q_u[t], low[t], high[t])
+        P, p = value_hessian(Q_xx, Q_ux, K[t]), value_gradient(Q_x, Q_ux, k[t])
+
+    fall = -(k.mT @ (Q_u + Q_uu @ k / 2)).sum(axis=(0, -1, -2))
+    solved &= np.isfinite(fall + P.sum(axis=(-1, -2)))
+    K[:, ~solved], k[:, ~solved], Q_uu[:, ~solved] = 0, 0, np.eye(m)
+    return Step(K, k[..., 0], Q_uu, np.where(solved, fall, 0), np.zeros(batch), solved, solved)
 
 
-def _bordered(gradient: np.ndarray, hessian: np.ndarray, n: int) -> np.ndarray:
-    """The Hessian, with the gradient put in as row and column n: those of the constant 1."""
-    size = gradient.shape[-1] + 1
-    others = np.flatnonzero(np.arange(size) != n)
-    matrix = np.zeros((*gradient.shape[:-1], size, size))
-    matrix[..., others[:, None], others] = hessian
-    matrix[..., n, others] = matrix[..., others, n] = gradient
-    return matrix
+def _damped(model: LocalModel, mu: np.ndarray) -> LocalModel:
+    """With μ I added to the cost's Hessians, of which only the symmetric part counts."""
+
+    def damped(H: np.ndarray) -> np.ndarray:
+        return (H + H.mT) / 2 + mu[..., None, None] * np.eye(H.shape[-1])
+
+    return replace(model, hessian=damped(model.hessian), final_hessian=damped(model.final_hessian))
 
 
-def _convexified(bordered: np.ndarray, n: int) -> np.ndarray:
-    """The same, with the negative eigenvalues of the Hessian raised to zero."""
-    others = np.flatnonzero(np.arange(bordered.shape[-1]) != n)
-    hessian = (..., others[:, None], others)
-    values, vectors = np.linalg.eigh(bordered[hessian])
-    result = bordered.copy()
-    result[hessian] = vectors * np.maximum(values, 0)[..., None, :] @ vectors.swapaxes(-1, -2)
-    return result
+def _convexified(model: LocalModel, chosen: np.ndarray) -> LocalModel:
+    """In the chosen problems, the Hessians' negative eigenvalues are raised to zero."""
+
+    def convexified(H: np.ndarray) -> np.ndarray:
+        where = chosen[..., None, None]
+        values, vectors = np.linalg.eigh(np.where(where, H, 0))
+        return np.where(where, vectors * values.clip(min=0)[..., None, :] @ vectors.mT, H)
+
+    hessian, final_hessian = convexified(model.hessian), convexified(model.final_hessian)
+    return replace(model, hessian=hessian, final_hessian=final_hessian)
 
 
-def _unit(model: LocalModel) -> np.ndarray:
+def _largest_curvature(model: LocalModel) -> np.ndarray:
     """Each problem's largest second derivative of the cost, or 1 if the cost has none."""
     running = np.abs(model.hessian).max(axis=(0, -1, -2))
-    largest = np.maximum(running, np.abs(model.final_hessian).max(axis=(-1, -2))).reshape(-1)
-    return np.where(largest > 0, largest, 1.0)
+    largest = np.maximum(running, np.abs(model.final_hessian).max(axis=(-1, -2)))
+    return np.where(largest == 0, 1.0, largest)

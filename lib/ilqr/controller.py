@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from lib import validation
-from lib.arrays import Array, to_numpy
+from lib._support import validation
+from lib._support.arrays import Array, to_numpy
+from lib.ilqr.equations import feedback, next_state_covariance
 from lib.simulation import Trajectory, simulate
 
 
@@ -30,8 +31,8 @@ class LinearGaussian:
             raise ValueError(f"step must be below {len(self.gains)}, got {step}")
         x = to_numpy(state)
         validation.has_shape("state", x, (..., self.states.shape[-1]))
-        planned = self.controls[step] + noise
-        return feedback(planned, self.gains[step], x - self.states[step], self.bounds)
+        u = feedback(self.controls[step] + noise, self.gains[step], x, self.states[step])
+        return u if self.bounds is None else u.clip(*self.bounds)
 
     def sample(
         self,
@@ -51,17 +52,6 @@ class LinearGaussian:
         return simulate(dynamics, policy, starts, len(roots))
 
 
-def feedback(
-    planned: np.ndarray,
-    gain: np.ndarray,
-    error: np.ndarray,
-    bounds: tuple[np.ndarray, np.ndarray] | None,
-) -> np.ndarray:
-    """u = û + K (x - x̂), within the bounds."""
-    control = planned + (gain @ error[..., None])[..., 0]
-    return control if bounds is None else np.minimum(np.maximum(control, bounds[0]), bounds[1])
-
-
 def state_covariances(
     controller: LinearGaussian,
     A: Any,
@@ -72,21 +62,19 @@ def state_covariances(
 ) -> np.ndarray:
     """S_t, (T + 1, ..., n, n), of the marginals q(x_t) = N(x̂_t, S_t) under linear dynamics.
 
-        S_{t+1} = (A + BK) S_t (A + BK)ᵀ + B Σ_t Bᵀ + process_noise
-
     A and B are constant, or one per step. The two (n, n) covariances default to zero. Bounds are
     ignored, since a clipped Gaussian is not a Gaussian.
     """
     horizon, *batch, m, n = controller.gains.shape
     A, B = validation.floats("A", A, (..., n, n)), validation.floats("B", B, (..., n, m))
-    closed_loop = A + B @ controller.gains
-    added = B @ controller.covariances @ B.swapaxes(-1, -2)
-    added += _covariance_or_zero("process_noise", process_noise, n)
-    S = np.empty((horizon + 1, *batch, n, n), controller.gains.dtype)
+    A, B = np.broadcast_to(A, (horizon, *batch, n, n)), np.broadcast_to(B, (horizon, *batch, n, m))
+    K, Sigma = controller.gains, controller.covariances
+    noise = np.broadcast_to(_covariance_or_zero("process_noise", process_noise, n), A.shape)
+    S = np.empty((horizon + 1, *batch, n, n), K.dtype)
     S[0] = _covariance_or_zero("start_covariance", start_covariance, n)
-    for t, F in enumerate(closed_loop):
-        S[t + 1] = F @ S[t] @ F.swapaxes(-1, -2) + added[t]
-    return (S + S.swapaxes(-1, -2)) / 2
+    for t in range(horizon):
+        S[t + 1] = next_state_covariance(S[t], A[t], B[t], K[t], Sigma[t], noise[t])
+    return (S + S.mT) / 2
 
 
 def _covariance_or_zero(name: str, value: Any, n: int) -> np.ndarray:

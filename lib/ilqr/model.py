@@ -2,12 +2,17 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from lib import derivatives, validation
-from lib.arrays import Array, is_tensor, like, to_numpy
+from lib import derivatives
+from lib._support import validation
+from lib._support.arrays import Array, as_floats, is_tensor, like, to_numpy
+from lib._support.guards import pure
+from lib.problem import total_cost
+from lib.simulation import Trajectory
 
 Derivatives = Callable[[Array, Array], tuple[Array, Array]]
 
@@ -39,7 +44,7 @@ class LocalModel:
 
 @dataclass(frozen=True)
 class Problem:
-    """The arguments of `ilqr`. Its methods take and return NumPy, whatever the functions use."""
+    """The arguments of `ilqr`, joined. Its methods use NumPy, whatever the functions do."""
 
     dynamics: Callable[[Array, Array], Array]
     cost: Callable[[Array, Array], Array]
@@ -52,23 +57,33 @@ class Problem:
     def step(self, state: np.ndarray, control: np.ndarray) -> np.ndarray:
         return self._call("dynamics", state.shape, state, control)
 
+    def clip(self, control: np.ndarray) -> np.ndarray:
+        return control if self.bounds is None else control.clip(*self.bounds)
+
+    def step_costs(self, states: np.ndarray, controls: np.ndarray) -> np.ndarray:
+        """ℓ, (T, tries, ...). The cost sees the tries first, so that it can vary by step."""
+        x, u = states.swapaxes(0, 1), controls.swapaxes(0, 1)
+        return as_floats(self._call("cost", x.shape[:-1], x, u)).swapaxes(0, 1)
+
     def total_cost(self, states: np.ndarray, controls: np.ndarray) -> np.ndarray:
         """J, (tries, ...), of (T + 1, tries, ..., n) states. It is +inf if anything overflowed."""
-        x, u = states[:-1].swapaxes(0, 1), controls.swapaxes(0, 1)
-        total = self._call("cost", x.shape[:-1], x, u).sum(axis=1, dtype=float)
-        if self.terminal_cost is not None:
-            total += self._call("terminal_cost", total.shape, states[-1])
-        return np.where(np.isfinite(total) & np.isfinite(states[-1]).all(axis=-1), total, np.inf)
+        final = partial(self._call, "terminal_cost", states.shape[1:-1])
+        run = Trajectory(states, controls)
+        return total_cost(self.step_costs, run, final if self.terminal_cost else None)
 
     @np.errstate(over="ignore", invalid="ignore")  # the backward pass reports what is not finite
     def approximate(self, states: np.ndarray, controls: np.ndarray) -> LocalModel:
         """Linearise the dynamics and quadratise the costs along a trajectory."""
         x, u, last = (like(array, self.start) for array in (states[:-1], controls, states[-1]))
         slopes = (
-            self.linearize(x, u) if self.linearize else derivatives.linearize(self.dynamics, x, u)
+            pure(self.linearize)(x, u)
+            if self.linearize
+            else derivatives.linearize(self.dynamics, x, u)
         )
         running = (
-            self.quadratize(x, u) if self.quadratize else derivatives.quadratize(self.cost, x, u)
+            pure(self.quadratize)(x, u)
+            if self.quadratize
+            else derivatives.quadratize(self.cost, x, u)
         )
         final = (
             derivatives.quadratize(self.terminal_cost, last)
@@ -82,7 +97,7 @@ class Problem:
     def _call(self, name: str, shape: tuple[int, ...], *arrays: Any) -> np.ndarray:
         if is_tensor(self.start):
             arrays = tuple(like(array, self.start) for array in arrays)
-        result = to_numpy(getattr(self, name)(*arrays))
+        result = to_numpy(pure(getattr(self, name))(*arrays))
         if result.shape != shape:
             validation.has_shape(f"the result of {name}", result, shape)
         return result

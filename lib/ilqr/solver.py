@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from lib import validation
-from lib.arrays import Array, is_tensor, like
+from lib._support import validation
+from lib._support.arrays import Array, is_tensor, like
 from lib.ilqr.backward import LEAST_REGULARIZATION, MOST_REGULARIZATION, Step, backward_pass
 from lib.ilqr.controller import LinearGaussian, state_covariances
+from lib.ilqr.equations import noise_covariance
 from lib.ilqr.forward import forward_pass
 from lib.ilqr.model import Derivatives, LocalModel, Problem
 from lib.simulation import Trajectory, simulate
@@ -75,7 +76,9 @@ def ilqr(
         linearize: (states, controls) -> (A, B) at each step. By default, central differences.
         quadratize: the same for the cost's (gradient, Hessian) in [x; u].
         temperature: the weight of entropy. The controller's covariance is temperature × Q_uu⁻¹.
-        tolerance: stop when a step promises less than this share of the cost.
+        iterations: the most that it may take.
+        tolerance: stop when a step promises less than this share of the cost. Each step's cost is
+            measured from the cheapest step's, so a constant that is added to all changes nothing.
     """
     x0 = validation.floats("start", start, (..., "n"))
     guess = _first_guess(controls, x0)
@@ -102,7 +105,7 @@ def _solve(
     step = _backward(problem, best, model, damping)
     gains, Q_uu = step.gains, step.control_hessians
     while True:
-        flat = step.improvement <= tolerance * (np.abs(costs[-1]) + 1e-9 * np.abs(costs[0]))
+        flat = step.improvement <= _negligible(problem, best, costs, tolerance)
         for reason, applies in (
             (Stop.NO_MINIMUM, ~step.solved),
             (Stop.NO_SLOPE, flat & ~step.convex & (len(costs) == 1)),
@@ -135,7 +138,9 @@ def _solve(
     step = _backward(problem, best, model, 0.0) if damping.any() else step
     gains = np.where(step.solved[..., None, None], step.gains, gains)
     Q_uu = np.where(step.solved[..., None, None], step.control_hessians, Q_uu)
-    gains, covariances = (like(a, best.states) for a in (gains, temperature * np.linalg.inv(Q_uu)))
+    gains, covariances = (
+        like(a, best.states) for a in (gains, noise_covariance(Q_uu, temperature))
+    )
     controller = LinearGaussian(best.states, best.controls, gains, covariances, problem.bounds)
     return Solution(controller, model, np.stack(costs), tuple(reasons) if batch else reasons[()])
 
@@ -165,6 +170,19 @@ def _first_run(problem: Problem, start: np.ndarray, guess: np.ndarray) -> Trajec
 
 def _cost(problem: Problem, run: Trajectory) -> np.ndarray:
     return problem.total_cost(run.states[:, None], run.controls[:, None])[0]
+
+
+@np.errstate(over="ignore")
+def _negligible(
+    problem: Problem, run: Trajectory, costs: list[np.ndarray], tolerance: float
+) -> np.ndarray:
+    """A fall in cost that is not worth another iteration, or that rounding would hide."""
+    by_step = problem.step_costs(run.states[:-1, None], run.controls[:, None])[:, 0]
+    size = (by_step - by_step.min(axis=0)).sum(axis=0)
+    # The steps may all cost the same, and the cost may fall to zero.
+    size = size + np.clip(abs(costs[-1]), *np.multiply.outer([1e-9, 1e-4], costs[0] - costs[-1]))
+    rounding = 4 * np.finfo(by_step.dtype).eps * abs(costs[-1])
+    return np.nan_to_num(tolerance * size + rounding, posinf=0)
 
 
 def _backward(problem: Problem, around: Trajectory, model: LocalModel, damping: Any) -> Step:

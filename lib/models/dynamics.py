@@ -13,8 +13,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from lib import validation
-from lib.arrays import Array, is_tensor, join, like, namespace, split
+from lib._support import validation
+from lib._support.arrays import Array, is_tensor, join, like, namespace, split
 from lib.models.network import MLP, fit
 from lib.poses import seen_from
 

@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from lib import validation
+from lib._support import validation
 
 DAMPING, PHASE_RATE = 25.0, 4.0
 STIFFNESS = DAMPING**2 / 4

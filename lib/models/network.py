@@ -9,8 +9,8 @@ import torch
 from torch import Tensor, nn
 from tqdm.auto import trange
 
-from lib import validation
-from lib.arrays import Array, as_floats, like
+from lib._support import validation
+from lib._support.arrays import Array, as_floats, like
 
 # (outputs, targets, weights or None) for one minibatch -> a number
 Loss = Callable[[Tensor, Tensor, Tensor | None], Tensor]
@@ -124,9 +124,7 @@ def fit(
     steps, batch_size = validation.count("steps", steps), validation.count("batch_size", batch_size)
     learning_rate = validation.positive("learning_rate", learning_rate)
     parameters = [p for p in network.to(device).parameters() if p.requires_grad]
-    # Each parameter becomes a view of θ, so that Adam is a few operations however many layers.
-    theta = nn.utils.parameters_to_vector(parameters).detach()
-    nn.utils.vector_to_parameters(theta, parameters)
+    theta = parameters[0]  # the data takes its precision and its device
     inputs = _examples("inputs", inputs, None, theta)
     targets = _examples("targets", targets, len(inputs), theta)
     weights = None if weights is None else _examples("weights", weights, len(inputs), theta)
@@ -134,7 +132,8 @@ def fit(
         raise ValueError(f"weights must not be negative, got {weights.min():.3g} in them")
 
     rng, size = np.random.default_rng(seed), len(inputs)
-    mean, mean_square = torch.zeros_like(theta), torch.zeros_like(theta)
+    optimiser = torch.optim.Adam(parameters, lr=learning_rate, fused=True)
+    optimiser.zero_grad()
     losses = theta.new_empty(steps)
     for step in trange(steps, desc="Training", leave=False) if progress else range(steps):
         drawn = rng.integers(size, size=batch_size) if size > batch_size else np.arange(size)
@@ -142,13 +141,12 @@ def fit(
         outputs = network(inputs.index_select(0, rows))
         chosen = None if weights is None else weights.index_select(0, rows)
         value = loss(outputs, targets.index_select(0, rows), chosen)
-        gradient = torch.cat([g.flatten() for g in torch.autograd.grad(value, parameters)])
+        optimiser.param_groups[0]["lr"] = learning_rate * (1 - step / steps)
+        value.backward()
+        optimiser.step()
+        optimiser.zero_grad()
         losses[step] = value.detach()
-        # Adam. Dividing by 1 - β^t makes up for the start of the running means at zero.
-        mean.lerp_(gradient, 0.1 / (1 - 0.9 ** (step + 1)))
-        mean_square.lerp_(gradient.square_(), 0.001 / (1 - 0.999 ** (step + 1)))
-        theta.addcdiv_(mean, mean_square.sqrt() + 1e-8, value=-learning_rate * (1 - step / steps))
-    if not (theta.isfinite().all() and losses.isfinite().all()):
+    if not (losses.isfinite().all() and all(p.isfinite().all() for p in parameters)):
         raise FloatingPointError("Training diverged: standardise the data, or lower learning_rate")
     return losses.numpy(force=True)
 

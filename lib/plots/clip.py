@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from lib import validation
+from lib._support import validation
 from lib.plots.style import INK
 
 

@@ -8,7 +8,7 @@ from matplotlib.collections import PolyCollection
 from matplotlib.colors import LinearSegmentedColormap, to_rgba
 from matplotlib.ticker import MaxNLocator
 
-from lib import validation
+from lib._support import validation
 from lib.mdp import actions
 from lib.plots.style import INK, ORANGE, SKY
 

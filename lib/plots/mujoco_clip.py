@@ -6,7 +6,7 @@ import mujoco
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from lib import validation
+from lib._support import validation
 from lib.plots.clip import Body, Clip, animate, line
 from lib.plots.mujoco_outlines import Outline, outline
 from lib.plots.mujoco_poses import Poses, poses, reach

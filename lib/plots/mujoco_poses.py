@@ -6,7 +6,7 @@ from typing import Any
 import mujoco
 import numpy as np
 
-from lib import validation
+from lib._support import validation
 
 _FRAMES_PER_SECOND = 25
 

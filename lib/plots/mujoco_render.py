@@ -9,7 +9,7 @@ import mujoco
 import numpy as np
 from PIL import Image
 
-from lib import validation
+from lib._support import validation
 from lib.plots.clip import Clip
 from lib.plots.mujoco_poses import poses, reach
 

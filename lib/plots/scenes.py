@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from lib import validation
+from lib._support import validation
 from lib.plots.clip import Body, Clip, animate, box, circle, line
 from lib.plots.style import BLUE, GREY, INK, ORANGE
 

@@ -8,7 +8,7 @@ import contourpy
 import numpy as np
 from matplotlib.axes import Axes
 
-from lib import validation
+from lib._support import validation
 from lib.plots.clip import Clip
 from lib.plots.style import BLUE, INK, RED
 

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgba
 
-from lib import validation
+from lib._support import validation
 from lib.plots.style import BLUE, GREY
 
 

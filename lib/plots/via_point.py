@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from lib import validation
+from lib._support import validation
 from lib.plots.clip import Body, Clip, animate, circle, line
 from lib.plots.style import BLUE, GREY, INK, ORANGE, RED
 

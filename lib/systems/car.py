@@ -3,8 +3,9 @@
 import math
 from dataclasses import dataclass
 
-from lib import validation
-from lib.arrays import Array, join, namespace, split
+from lib._support import validation
+from lib._support.arrays import Array, join, namespace, split
+from lib.problem import Problem
 
 
 @dataclass(frozen=True)
@@ -51,3 +52,8 @@ class Car:
         asked, steering = split(control)
         misalignment = 2 * (1 - namespace(state).cos(heading))
         return x**2 + 3 * y**2 + misalignment + 0.1 * (speed**2 + asked**2 + steering**2)
+
+    def problem(self) -> Problem:
+        """Park from 1.5 m behind the place, and 0.4 m to either side of it."""
+        starts = [(-1.5, 0.4, 0.0, 0.0), (-1.5, -0.4, 0.0, 0.0)]
+        return Problem(self.step, cost=self.cost, starts=starts, horizon=50, bounds=self.bounds)

@@ -3,8 +3,9 @@
 import math
 from dataclasses import dataclass
 
-from lib import validation
-from lib.arrays import Array, join, namespace, plus, split
+from lib._support import validation
+from lib._support.arrays import Array, join, namespace, split
+from lib.problem import Problem
 
 
 @dataclass(frozen=True)
@@ -39,15 +40,12 @@ class CartPole:
         sin, cos = xp.sin(angle), xp.cos(angle)
         mass, arm = self.cart_mass + self.pole_mass, self.length / 2
         lever = self.pole_mass * arm
-        # The cart:  mass × acceleration = push - cos × reaction,  with reaction = lever × spin rate
-        # The pole:  4/3 × arm × spin rate = gravity × sin - cos × acceleration
-        push = plus(control[..., 0], (lever, spin * spin * sin))
-        imbalance = plus(cos * push, (-mass * self.gravity, sin))
-        reaction = imbalance / (cos * cos - 4 / 3 * mass / self.pole_mass)
-        velocity = plus(velocity, (self.dt / mass, push - cos * reaction))
-        spin = plus(spin, (self.dt / lever, reaction))
-        position, angle = plus(position, (self.dt, velocity)), plus(angle, (self.dt, spin))
-        return join(position, velocity, angle, spin)
+        # What the cart's acceleration would be, if the pole's own did not push back on it.
+        free = (control[..., 0] + lever * spin**2 * sin) / mass
+        spin_rate = (self.gravity * sin - cos * free) / (4 / 3 * arm - lever / mass * cos**2)
+        acceleration = free - lever / mass * cos * spin_rate
+        velocity, spin = velocity + self.dt * acceleration, spin + self.dt * spin_rate
+        return join(position + self.dt * velocity, velocity, angle + self.dt * spin, spin)
 
     def cost(self, state: Array, control: Array) -> Array:
         """Zero when the pole is upright and still, over the middle of the rail."""
@@ -55,4 +53,12 @@ class CartPole:
         position, velocity, angle, spin = split(state)
         drop = 1 - namespace(state).cos(angle)
         effort = control[..., 0] ** 2
-        return plus(position**2, (10, drop), (0.1, velocity**2), (0.05, spin**2), (0.001, effort))
+        return position**2 + 10 * drop + 0.1 * velocity**2 + 0.05 * spin**2 + 0.001 * effort
+
+    def problem(self) -> Problem:
+        """Catch a pole that leans by 0.2 rad, and bring the cart to the middle of the rail."""
+        starts = [(0.5, 0.0, 0.2, 0.0), (-0.5, 0.0, -0.2, 0.0), (0.5, 0.0, -0.2, 0.0)]
+        return Problem(
+            self.step, cost=self.cost, starts=starts, horizon=150, bounds=self.bounds,
+            stay_near=(0.0, 0.0, 0.0, 0.0),
+        )  # fmt: skip

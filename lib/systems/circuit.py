@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from scipy.spatial import KDTree
 
-from lib import validation
-from lib.arrays import Array, as_floats, join, like, namespace, split
+from lib._support import validation
+from lib._support.arrays import Array, as_floats, join, like, namespace, split
+from lib.problem import Problem
 
 POINTS = 4000  # on the centre line
 
@@ -95,6 +96,19 @@ class Circuit:
         off_course = np.angle(heading * (4 + 1j * offset))
         rate = self.speed * curvature - 3 * off_course
         return like(rate[..., None], as_floats(state))
+
+    def problem(self) -> Problem:
+        """Follow the centre line for 6 s, from four places on the circuit."""
+
+        def features(state: np.ndarray) -> np.ndarray:
+            offset, heading, curvature = self._locate(state)
+            return join(offset, np.angle(heading), curvature)
+
+        def residuals(state: np.ndarray, control: np.ndarray) -> np.ndarray:
+            return join(self.offset(state), 0.1 * control[..., 0])
+
+        starts = self.start([0, 0.25, 0.5, 0.75], [0.5, -0.5, 0.5, -0.5])
+        return Problem(self.step, residuals, starts, horizon=60, bounds=(-2, 2), features=features)
 
     def _locate(self, state: Array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Offset, heading relative to the road, and curvature, at the nearest point of the road."""

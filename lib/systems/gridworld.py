@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from lib import resources, validation
+from lib._support import resources, validation
 from lib.mdp import MDP, fraction
 
 START, GOAL, TRAP, WALL, FLOOR = LEGEND = "SG-#."

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from lib import validation
+from lib._support import validation
 
 Landscape = Callable[[Any], np.ndarray]
 

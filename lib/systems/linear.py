@@ -2,8 +2,11 @@
 
 from typing import Any
 
-from lib import validation
-from lib.arrays import Array, like
+import numpy as np
+
+from lib._support import validation
+from lib._support.arrays import Array, like
+from lib.problem import Problem
 
 
 class LinearSystem:
@@ -16,6 +19,14 @@ class LinearSystem:
     def step(self, state: Array, control: Array) -> Array:
         state, control = validation.state_and_control(state, control, *self.B.shape)
         return state @ like(self.A.T, state) + control @ like(self.B.T, state)
+
+    def problem(self) -> Problem:
+        """Bring each component of the state from 1 to 0, at a cost of ½ (|x|² + |u|²)."""
+        n, m = self.B.shape
+        return Problem(
+            self.step, lambda x, u: np.concatenate([x, u], axis=-1), np.eye(n), horizon=50,
+            control_size=m, stay_near=np.zeros(n),
+        )  # fmt: skip
 
 
 def double_integrator(dt: float = 0.1) -> LinearSystem:

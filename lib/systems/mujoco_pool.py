@@ -15,8 +15,8 @@ _ONE_CALLER = threading.Lock()  # callers share a batch, and MuJoCo's log settin
 class Simulations:
     """Live views of the first simulations of a batch, laid out in a leading `shape`."""
 
-    def __init__(self, batch: Batch, shape: tuple[int, ...]) -> None:
-        model, count = batch.model, math.prod(shape)
+    def __init__(self, batch: Batch, model: mujoco.MjModel, shape: tuple[int, ...]) -> None:
+        self._model, count = model, math.prod(shape)
 
         def view(rows: np.ndarray) -> np.ndarray:
             return rows[:count].reshape((*shape, *rows.shape[1:]))
@@ -34,6 +34,25 @@ class Simulations:
         for memory in self._memories:
             memory.fill(0)
         self.states[...] = states
+        # MuJoCo copies these from the model into the data only once, so an edit would be missed.
+        model, count = self._model, len(self.ids)
+        if model.nmocap:
+            (bodies,) = np.nonzero(model.body_mocapid >= 0)
+            self.batch.mocap_pos[:count] = model.body_pos[bodies]
+            self.batch.mocap_quat[:count] = model.body_quat[bodies]
+        if model.neq:
+            self.batch.eq_active[:count] = model.eq_active0
+
+    @contextmanager
+    def sparing_the_others(self) -> Iterator[None]:
+        """A simulation that runs out of memory raises for the whole batch, once all have run."""
+        try:
+            yield
+        except mujoco.FatalError:
+            failed = self.batch.status[: len(self.ids)].reshape(self.shape) != 0
+            if not failed.any():
+                raise
+            self._warnings[failed] = 1
 
     def blown_up(self) -> np.ndarray:
         return np.asarray(self._warnings[..., 1].any(axis=-1))
@@ -56,9 +75,9 @@ class Pool:
             raise ValueError("state and control must not be empty, got a batch of no states")
         with _ONE_CALLER:
             if self._last is None or self._last.batch.nsim < count:
-                self._last = Simulations(Batch(model, count, self._threads), shape)
+                self._last = Simulations(Batch(model, count, self._threads), model, shape)
             elif self._last.shape != shape:
-                self._last = Simulations(self._last.batch, shape)
+                self._last = Simulations(self._last.batch, model, shape)
             self._last.batch.set_models(model)  # or it would run on a copy, and miss any edit
             # A thousand samples can warn at once; the warning counters say the same quietly.
             before = set_log(logto_console=False, logto_file=False)

@@ -15,8 +15,9 @@ from typing import Any
 import mujoco
 import numpy as np
 
-from lib import derivatives, simulation, validation
-from lib.arrays import Array, as_floats, like, to_numpy
+from lib import derivatives, problem, simulation
+from lib._support import validation
+from lib._support.arrays import Array, as_floats, like, namespace, to_numpy
 from lib.simulation import Trajectory
 from lib.systems.mujoco_pool import Pool, set_log
 
@@ -83,6 +84,8 @@ class MujocoSystem:
             raise ValueError(f"data must be a mujoco.MjData, got {type(data).__name__}")
         state = np.concatenate([data.qpos, data.qvel, data.act])
         validation.has_shape("the state in data", state, (self.state_size,))
+        if data.model is not self.model and not _are_built_alike(data.model, self.model):
+            raise ValueError("data must be of this system's model, but its bodies or ground differ")
         return state
 
     def data_at(self, state: Any) -> mujoco.MjData:
@@ -107,7 +110,8 @@ class MujocoSystem:
         with self._pool.lend(self.model, shape) as simulations:
             simulations.start(x)
             simulations.controls[...], simulations.pushes[...] = u, push
-            simulations.batch.step(simulations.ids, self.substeps)
+            with simulations.sparing_the_others():
+                simulations.batch.step(simulations.ids, self.substeps)
             following = simulations.states.copy()
             following[simulations.blown_up()] = np.nan
         return like(following, state)
@@ -132,8 +136,7 @@ class MujocoSystem:
         forces = np.zeros(steps) if pushes is None else validation.floats("pushes", pushes)
         if forces.shape[:1] != (steps,):
             raise ValueError(f"pushes must have shape ({steps}, ...), got {forces.shape}")
-        force = iter(forces)
-        return simulation.simulate(lambda x, u: self.step(x, u, next(force)), policy, start, steps)
+        return simulation.simulate(self.step, policy, start, steps, pushes=forces)
 
     def rollout(self, start: Any, controls: Any) -> Trajectory:
         """Open loop: (T, ..., m) controls from (..., n) starts, without a return to Python.
@@ -153,7 +156,9 @@ class MujocoSystem:
             simulations.start(x)
             batch, ids = simulations.batch, simulations.ids
             physics = mujoco.mjtState.mjSTATE_PHYSICS
-            record = batch.rollout(held.shape[1], held, record=[physics], ids=ids)[physics]
+            record = np.empty((*held.shape[:2], n))
+            with simulations.sparing_the_others():
+                batch.rollout(held.shape[1], held, record=[physics], ids=ids, out={physics: record})
             ends = record[:, self.substeps - 1 :: self.substeps]
             states[1:] = ends.swapaxes(0, 1).reshape(states[1:].shape)
             states[1:, simulations.blown_up()] = np.nan
@@ -162,9 +167,17 @@ class MujocoSystem:
 
 def total_cost(cost: Callable[[Array, Array], Array], trajectory: Trajectory) -> np.ndarray:
     """Σ_t cost(x_{t+1}, u_t) for each rollout, (...); infinite where the simulation blew up."""
-    costs = to_numpy(cost(trajectory.states[1:], trajectory.controls))
-    validation.has_shape("the result of cost", costs, tuple(trajectory.controls.shape[:-1]))
-    return np.where(np.isnan(to_numpy(trajectory.states[-1])).any(-1), np.inf, costs.sum(axis=0))
+    following = namespace(trajectory.states).concatenate(
+        [trajectory.states[1:], trajectory.states[-1:]]
+    )
+    return problem.total_cost(cost, Trajectory(following, trajectory.controls))
+
+
+def _are_built_alike(one: mujoco.MjModel, other: mujoco.MjModel) -> bool:
+    """Masses and friction may differ: a policy is often tested on a model that is a little off."""
+    parts = ("jnt_type", "jnt_axis", "body_pos", "geom_pos", "geom_quat")
+    is_shaped_alike = all(np.array_equal(getattr(one, p), getattr(other, p)) for p in parts)
+    return is_shaped_alike and one.names == other.names
 
 
 def _broadcast(**shapes: tuple[int, ...]) -> tuple[int, ...]:

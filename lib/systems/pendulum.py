@@ -3,8 +3,11 @@
 import math
 from dataclasses import dataclass
 
-from lib import validation
-from lib.arrays import Array, join, namespace, plus, split
+import numpy as np
+
+from lib._support import validation
+from lib._support.arrays import Array, join, namespace, split
+from lib.problem import Problem
 
 
 @dataclass(frozen=True)
@@ -32,14 +35,25 @@ class Pendulum:
         state, control = validation.state_and_control(state, control, 2, 1)
         angle, velocity = split(state)
         inertia = self.mass * self.length**2 / 3
-        weight_torque = self.mass * self.gravity * self.length / 2
-        torque = plus(control[..., 0], (weight_torque, namespace(state).sin(angle)))
-        velocity = plus(velocity, (self.dt / inertia, torque))
-        return join(plus(angle, (self.dt, velocity)), velocity)
+        weight_torque = self.mass * self.gravity * self.length / 2 * namespace(state).sin(angle)
+        velocity = velocity + self.dt / inertia * (control[..., 0] + weight_torque)
+        return join(angle + self.dt * velocity, velocity)
 
     def cost(self, state: Array, control: Array) -> Array:
         """Zero when upright and still. The cosine makes every full turn look the same."""
         state, control = validation.state_and_control(state, control, 2, 1)
         angle, velocity = split(state)
         drop = 1 - namespace(state).cos(angle)
-        return plus(10 * drop, (0.1, velocity**2), (0.01, control[..., 0] ** 2))
+        return 10 * drop + 0.1 * velocity**2 + 0.01 * control[..., 0] ** 2
+
+    def features(self, state: np.ndarray) -> np.ndarray:
+        """What a policy senses, (..., 3). Each is of about unit size, and full turns look alike."""
+        angle, velocity = split(state)
+        return join(np.cos(angle), np.sin(angle), velocity / 4)
+
+    def problem(self) -> Problem:
+        """Swing up from hanging at rest, and stay up."""
+        return Problem(
+            self.step, cost=self.cost, starts=[self.hanging], horizon=100, bounds=self.bounds,
+            features=self.features,
+        )  # fmt: skip

@@ -6,8 +6,8 @@ from typing import Any
 import mujoco
 import numpy as np
 
-from lib import validation
-from lib.arrays import as_floats, to_numpy
+from lib._support import validation
+from lib._support.arrays import as_floats, to_numpy
 from lib.systems.mujoco_system import MujocoSystem
 
 Seed = int | np.random.Generator | None

@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from lib import resources, validation
-from lib.arrays import Array, as_floats, namespace
+from lib._support import resources, validation
+from lib._support.arrays import Array, as_floats, namespace
+from lib.problem import Problem
 from lib.systems.robot import Robot
 
 
@@ -53,3 +54,10 @@ class Swimmer(Robot):
         cost = (slowness**2 + veer**2 + ((0.3 * u) ** 2).sum(-1)) / 2
         xp = namespace(x)
         return xp.where(xp.isnan(cost), np.inf, cost)
+
+    def problem(self) -> Problem:
+        """Swim along +x for 5 s."""
+        return Problem(
+            self.step, cost=self.cost, starts=self.starts(4, seed=0), horizon=100,
+            bounds=self.bounds, features=self.features,
+        )  # fmt: skip

@@ -5,7 +5,7 @@ from typing import Any
 import mujoco
 import numpy as np
 
-from lib import validation
+from lib._support import validation
 
 _STEEPEST = 45.0  # degrees; on steeper ground a box's corner would stick out of its neighbour
 _LEVEL_LENGTH = 10_000.0  # m

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from lib import validation
+from lib._support import validation
+from lib.problem import Problem
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,30 @@ class ViaPointArm:
         costs = accelerations**2 @ (carried / carried.sum())
         costs[..., self.via_step] += self.miss_weight * self.miss(angles) ** 2
         return costs
+
+    def problem(self) -> Problem:
+        """The state is the angles, their rates and the step's number; the control accelerates.
+
+        The arm must pass the via-point and end at rest at its goal, with little acceleration.
+        """
+        links, dt, weight = self.links, self.dt, math.sqrt(self.miss_weight)
+
+        def step(x: np.ndarray, u: np.ndarray) -> np.ndarray:
+            rates = x[..., links:-1] + dt * u
+            return np.concatenate([x[..., :links] + dt * rates, rates, x[..., -1:] + 1], axis=-1)
+
+        def residuals(x: np.ndarray, u: np.ndarray) -> np.ndarray:
+            is_due = np.rint(x[..., -1:]) == self.via_step + 1
+            miss = self.points(x[..., :links])[..., -1, :] - self.via_point
+            return np.concatenate([weight * is_due * miss, u / math.sqrt(links)], axis=-1)
+
+        def final_residuals(x: np.ndarray) -> np.ndarray:
+            return weight * np.concatenate([x[..., :links] - self.goal, dt * x[..., links:-1]], -1)
+
+        return Problem(
+            step, residuals, [np.zeros(2 * links + 1)], horizon=self.steps, control_size=links,
+            final_residuals=final_residuals,
+        )  # fmt: skip
 
     def _checked(self, name: str, value: Any, *sizes: int) -> np.ndarray:
         return validation.floats(name, value, (..., *sizes, self.links), finite=False)

@@ -1,12 +1,14 @@
 """A planar walker of seven links and 70 kg, with a motor at each hip, knee and ankle."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import mujoco
 import numpy as np
 
-from lib import resources, validation
+from lib._support import resources, validation
+from lib.problem import Problem
 from lib.systems.robot import Robot, Seed
 from lib.systems.terrain import Terrain
 
@@ -91,6 +93,15 @@ class Walker(Robot):
         x = self._states(state)
         feet = self.feet(x)
         return views(torso_features(x, self.height(x)), leg_features(x, feet.ahead, feet.clearance))
+
+    def problem(self) -> Problem:
+        """Walk along +x for 2 s, from mid-stride."""
+        from lib.systems.walker_cost import residuals  # which builds on this module
+
+        return Problem(
+            self.step, partial(residuals, self), self.starts(4, seed=0), horizon=100,
+            bounds=self.bounds, features=self.features, failed=self.fallen,
+        )  # fmt: skip
 
 
 def torso_features(x: np.ndarray, height: np.ndarray) -> np.ndarray:

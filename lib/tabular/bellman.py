@@ -7,9 +7,10 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import spsolve
 
-from lib import validation
+from lib._support import validation
 from lib.mdp import MDP, actions, distributions, fraction
 from lib.tabular import episodes
+from lib.tabular.equations import q_table, table
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ def q_values(mdp: MDP, values: Any, gamma: float) -> np.ndarray:
     """Q(s, a) = R(s, a) + γ Σ_s' P(s' | s, a) V(s'), of shape (S, A), for (S,) values."""
     gamma = discount(mdp, gamma)
     values = validation.floats("values", values, (mdp.n_states,))
-    q = mdp.rewards + gamma * (mdp.transitions @ values).reshape(mdp.rewards.shape)
+    q = q_table(table(mdp), np.array(values, float), gamma)
     return q.astype(np.result_type(mdp.dtype, values), copy=False)
 
 

@@ -3,21 +3,21 @@
 from collections.abc import Callable
 from typing import Any
 
-import numba
 import numpy as np
 
-from lib import validation
+from lib._support import validation
+from lib._support.compiling import compiled
 from lib.mdp import MDP, fraction
 from lib.tabular.bellman import Solution, discount
+from lib.tabular.equations import Table, table
 from lib.tabular.planning import policy_iteration
-from lib.tabular.sweeps import Table, table
 
 ENDED = -1  # the next state of a step that ends the episode
 BLOCK = 2**15  # steps whose random numbers are drawn at once
 RATE_DECAY = 0.6  # any power above 1/2, up to 1, converges; the lower ones forget sooner
 
 
-@numba.njit(cache=True)
+@compiled
 def q_update(
     q: float, reward: float, best_next: float, learning_rate: float, gamma: float
 ) -> float:
@@ -80,7 +80,7 @@ def simulator(
     return step
 
 
-@numba.njit(cache=True)
+@compiled
 def _learn(
     model: Table,
     starts: np.ndarray,
@@ -107,7 +107,7 @@ def _learn(
     return s, age
 
 
-@numba.njit(cache=True)
+@compiled
 def _any_best(q: np.ndarray, draw: float) -> int:
     """Ties are broken at random, or an agent that knows nothing would repeat its first action."""
     best, ties = q.max(), 0
@@ -121,7 +121,7 @@ def _any_best(q: np.ndarray, draw: float) -> int:
     return 0
 
 
-@numba.njit(cache=True)
+@compiled
 def _step(model: Table, state: int, action: int, draw: float) -> tuple[float, Any]:
     first, successors, chances, R = model
     row = state * R.shape[1] + action
@@ -132,6 +132,6 @@ def _step(model: Table, state: int, action: int, draw: float) -> tuple[float, An
     return R[state, action], ENDED
 
 
-@numba.njit(cache=True)
+@compiled
 def _start(starts: np.ndarray, draw: float) -> int:
     return np.searchsorted(starts, draw * starts[-1], side="right")

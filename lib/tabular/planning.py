@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from lib import validation
+from lib._support import validation
 from lib.mdp import MDP
 from lib.tabular import episodes
 from lib.tabular.bellman import Solution, discount, q_values, solve_values
-from lib.tabular.sweeps import sweepers, table
+from lib.tabular.equations import sweep, table
 
 EPSILON = float(np.finfo(float).eps)
 
@@ -15,6 +15,7 @@ class NotConverged(RuntimeError):
     """The values could not be brought within `tol` of the truth."""
 
 
+@np.errstate(over="ignore", invalid="ignore")  # that is reported as `NotConverged`
 def value_iteration(
     mdp: MDP, gamma: float, *, tol: float = 1e-8, max_iterations: int = 1_000_000
 ) -> Solution:
@@ -22,9 +23,18 @@ def value_iteration(
 
     At gamma = 1 no size of change bounds the error, so exact policy iteration takes over.
     """
-    return policy_iteration(mdp, gamma, sweeps=0, tol=tol, max_iterations=max_iterations)
+    gamma, goal = discount(mdp, gamma), _Goal(mdp, tol, max_iterations)
+    if gamma == 1:
+        return _exactly(mdp, gamma, goal)
+    model, V = table(mdp), np.zeros(mdp.n_states)
+    while True:
+        V_new, _ = sweep(model, V, gamma)
+        if solution := goal.reached(V, V_new, gamma):
+            return solution
+        V = V_new
 
 
+@np.errstate(over="ignore", invalid="ignore")
 def policy_iteration(
     mdp: MDP,
     gamma: float,
@@ -38,44 +48,56 @@ def policy_iteration(
     Evaluation is exact, or is that many `sweeps` after each improvement: none at all is value
     iteration. At gamma = 1 it is always exact.
     """
-    gamma, tol = discount(mdp, gamma), validation.positive("tol", tol)
-    max_iterations = validation.count("max_iterations", max_iterations)
+    gamma, goal = discount(mdp, gamma), _Goal(mdp, tol, max_iterations)
     if sweeps is not None:
         sweeps = validation.count("sweeps", sweeps, least=0)
     if sweeps is None or gamma == 1:
-        return _exactly(mdp, gamma, tol, max_iterations)
-    return _by_sweeps(mdp, gamma, sweeps, tol, max_iterations)
+        return _exactly(mdp, gamma, goal)
+    model, V = table(mdp), np.zeros(mdp.n_states)
+    while True:
+        V_new, policy = sweep(model, V, gamma)
+        if solution := goal.reached(V, V_new, gamma):
+            return solution
+        V, following_it = V_new, table(mdp, policy)
+        for _ in range(sweeps):  # with one action to choose from, a sweep is V ← R_π + γ P_π V
+            V, _ = sweep(following_it, V, gamma)
 
 
-def _by_sweeps(mdp: MDP, gamma: float, sweeps: int, tol: float, max_iterations: int) -> Solution:
-    """If a sweep changes every value by between `low` and `high`, the next changes each by between
-    γ low and γ high. So all the change still to come lies between γ/(1-γ) times those two.
-    """
-    model, can_end, ahead = table(mdp), mdp.ending.any(), gamma / (1 - gamma)
-    V, V_new = np.zeros(mdp.n_states), np.empty(mdp.n_states)
-    improve, evaluate = sweepers(mdp)
-    policy = np.empty(len(V), int) if sweeps else None
-    for iteration in range(1, max_iterations + 1):
-        low, high = improve(model, gamma, V, V_new, policy)
-        V, V_new = V_new, V
-        if can_end:  # the end is one more state, whose value never changes
+class _Goal:
+    """When to stop sweeping."""
+
+    def __init__(self, mdp: MDP, tol: float, max_iterations: int) -> None:
+        self.mdp, self.tol = mdp, validation.positive("tol", tol)
+        self.max_iterations = validation.count("max_iterations", max_iterations)
+        self._can_end, self._iterations = mdp.ending.any(), 0
+
+    def reached(self, V: np.ndarray, V_new: np.ndarray, gamma: float) -> Solution | None:
+        """If a sweep changes every value by between `low` and `high`, the next changes each by
+        between γ low and γ high. So all the change still to come is γ/(1-γ) times that range.
+        """
+        self._iterations += 1
+        change = V_new - V
+        low, high, ahead = float(change.min()), float(change.max()), gamma / (1 - gamma)
+        if self._can_end:  # the end is one more state, whose value never changes
             low, high = min(low, 0.0), max(high, 0.0)
         error = ahead * (high - low)
-        if not error > tol / 2:  # the other half is left for rounding
-            V += ahead * min(max(0.0, low), high)  # the part of that change which is certain
-            _need_precision(V, gamma, tol)
-            return Solution.of(mdp, q_values(mdp, V, gamma), iteration)
-        if iteration % 1024 == 0:  # rounding may keep the change from ever getting small enough
-            _need_precision(V, gamma, tol)
-        if sweeps:
-            V = evaluate(model, gamma, V, policy, sweeps)
-    raise NotConverged(
-        f"After max_iterations = {max_iterations:,} the error may still be {error:.3g}, above "
-        f"tol = {tol:g}. For a gamma near 1, use policy_iteration with exact evaluation."
-    )
+        if not error > self.tol / 2:  # the other half is left for rounding
+            V = V_new + ahead * min(max(0.0, low), high)  # the part of that change which is certain
+            _need_precision(V, gamma, self.tol)
+            return Solution.of(self.mdp, q_values(self.mdp, V, gamma), self._iterations)
+        if self._iterations % 1024 == 0:  # rounding may keep the change from getting small enough
+            _need_precision(V_new, gamma, self.tol)
+        if self._iterations == self.max_iterations:
+            raise NotConverged(
+                f"After max_iterations = {self.max_iterations:,} the error may still be "
+                f"{error:.3g}, above tol = {self.tol:g}. For a gamma near 1, use policy_iteration "
+                "with exact evaluation."
+            )
+        return None
 
 
-def _exactly(mdp: MDP, gamma: float, tol: float, max_iterations: int) -> Solution:
+def _exactly(mdp: MDP, gamma: float, goal: _Goal) -> Solution:
+    tol, max_iterations = goal.tol, goal.max_iterations
     states = np.arange(mdp.n_states)
     policy = episodes.ending_policy(mdp) if gamma == 1 else mdp.rewards.argmax(axis=1)
     for iteration in range(1, max_iterations + 1):

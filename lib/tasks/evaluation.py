@@ -10,7 +10,7 @@ from typing import Any
 import mujoco
 import numpy as np
 
-from lib import validation
+from lib._support import validation
 from lib.gps import Policy
 from lib.systems.robot import Robot
 

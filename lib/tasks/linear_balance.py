@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from lib import validation
+from lib._support import validation
 from lib.simulation import Trajectory, simulate
 from lib.systems.cartpole import CartPole
 

@@ -9,8 +9,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from lib import validation
-from lib.arrays import Array, like, namespace
+from lib._support import validation
+from lib._support.arrays import Array, like, namespace
 from lib.models.dynamics import LearnedDynamics, learn_dynamics
 from lib.mppi import MPPI
 from lib.poses import seen_from, wrap

@@ -6,14 +6,15 @@ from typing import Any
 import numpy as np
 from tqdm.auto import tqdm
 
-from lib.arrays import Array, to_numpy
+from lib._support.arrays import Array, to_numpy
 from lib.gps import Policy, Settings
 from lib.ilqr import ilqr
+from lib.problem import Meter
 from lib.simulation import Trajectory, simulate
 from lib.systems.robot import Robot
 from lib.systems.swimmer import Swimmer
 from lib.tasks.evaluation import Exam
-from lib.tasks.task import Meter, Stage, Task
+from lib.tasks.task import Stage, Task
 
 _FROM_REST = 2  # this many trajectories begin at the usual start, and the others under way
 _SETTLED = 55  # steps; before then, MPPI's strokes may be false starts
@@ -39,7 +40,7 @@ def first_strokes(
     from lib.mppi import MPPI  # loads PyTorch
 
     swimmer = task.robot()
-    dynamics = meter.dynamics(swimmer)
+    dynamics = meter.counting(swimmer.step)
     planner = MPPI(
         lambda x, u: dynamics(to_numpy(x), to_numpy(u)),
         _cost(task, swimmer),
@@ -88,7 +89,7 @@ def stage(
         gaps = np.linalg.norm(rest[:, None, 3:5] - stroke[:, 3:5], axis=-1)
         starts, times = np.vstack([rest, starts]), np.r_[_SETTLED + gaps.argmin(axis=1), times]
     pieces = run.controls[np.arange(task.horizon)[:, None] + times]
-    dynamics, cost = meter.dynamics(swimmer), _cost(task, swimmer)
+    dynamics, cost = meter.counting(swimmer.step), _cost(task, swimmer)
     # With more iterations each piece would go its own way, and no one policy could follow all.
     teacher = ilqr(dynamics, cost, starts, pieces, bounds=swimmer.bounds, iterations=2)
     return Stage(swimmer, starts, teacher.controller.act)
@@ -97,7 +98,7 @@ def stage(
 def _slowest_practice(task: Task, policy: Policy, meter: Meter, rng: np.random.Generator) -> float:
     swimmer = task.robot()
     act, starts = task.controller(swimmer, policy), swimmer.starts(_PRACTICE_RUNS, rng)
-    ends = simulate(meter.dynamics(swimmer), act, starts, _PRACTICE_STEPS).states[-1]
+    ends = simulate(meter.counting(swimmer.step), act, starts, _PRACTICE_STEPS).states[-1]
     return float((ends - starts)[:, 0].min() / (_PRACTICE_STEPS * swimmer.dt))
 
 

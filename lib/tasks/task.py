@@ -6,28 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from lib import validation
+from lib._support import validation
 from lib.gps import Policy, Problem, Settings
-from lib.gps.problem import Controller
+from lib.problem import Controller, Meter
 from lib.systems.robot import Robot
 from lib.tasks.evaluation import Exam
-
-
-class Meter:
-    """Counts the control steps that are simulated, over all the members of each batch."""
-
-    def __init__(self) -> None:
-        self.steps = 0
-
-    def dynamics(self, robot: Robot) -> Callable[..., np.ndarray]:
-        """`robot.step`, counted."""
-
-        def step(*arguments: Any) -> np.ndarray:
-            following = robot.step(*arguments)
-            self.steps += following.size // robot.state_size
-            return following
-
-        return step
 
 
 @dataclass(frozen=True)
@@ -108,7 +91,7 @@ class Task:
 
         process_noise = np.diag(np.square(self.process_noise))
         return Problem(
-            meter.dynamics(robot),
+            meter.counting(robot.step),
             residuals,
             starts,
             horizon=self.horizon,

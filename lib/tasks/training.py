@@ -6,10 +6,12 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 from tqdm.auto import tqdm
 
-from lib import validation
+from lib._support import validation
 from lib.gps import Equations, Policy, Record, Search
-from lib.gps.search import check_method, summary
-from lib.tasks.task import Meter, Task
+from lib.gps.log import summary
+from lib.gps.search import check_method
+from lib.problem import Meter
+from lib.tasks.task import Task
 
 
 class Training:

@@ -224,7 +224,7 @@ LOSE_WEIGHTS = {
     "blank-and-called-later": (calling_weights(solved(mppi_weights="")), "No answer"),
     "endless-and-called-later": (calling_weights(with_weights("while True: pass")), "never ends"),
     "newer-python": (with_weights("seen = {'n': 1}", 'print(f"{seen["n"]}") +'), "not valid Python"),
-    "own-module": (before_weights("from my_tools import helper"), "helper"),
+    "own-module": (before_weights("from my_tools import helper"), "No module named"),
     "too-large-a-file": (with_weights("open('big', 'wb').write(bytes(70 * 2**20))"), "too much to disk"),
     "markup": (with_weights("raise ValueError('<script>alert(1)</script>')"), "&lt;script&gt;"),
 }  # fmt: skip
@@ -259,6 +259,8 @@ def graded(tmp_path_factory):
         hand_in(folder, student, notebook)
     for student, (lesson, name, source, _) in WRONG.items():
         hand_in(folder, student, solved(lesson, **{name: source}), lesson)
+    hand_in(folder, "with-a-module", before_weights("from my_tools import helper"))
+    hand_in(folder, "with-a-module", f"import torch\n{HELPER}".encode(), name="my_tools.py")
     hand_in(folder, "blank", blank())
     hand_in(folder, "blank-tampered", changed(tampered, blank()))
     hand_in(folder, "=1+1", solved())
@@ -283,7 +285,7 @@ def graded(tmp_path_factory):
     return rows, out
 
 
-@pytest.mark.parametrize("student", [*FULL, "renamed", "several"])
+@pytest.mark.parametrize("student", [*FULL, "renamed", "several", "with-a-module"])
 def test_right_answers_get_full_marks(graded, student):
     rows, out = graded
     assert rows[student]["status"] == "graded"

@@ -1,13 +1,16 @@
 """The report and the feedback say what is true, render offline, and can do nothing but be read."""
 
 import re
+import sys
 import time
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from nbgrader.api import Gradebook
 
 from course.grading.pages.prose import render
+from tests.course.lab import free_port, serving
 from tests.course.submissions import MPPI, grade, hand_in, solved, with_essay
 from tests.course.term import mark_by_hand
 
@@ -87,3 +90,21 @@ def test_feedback_has_the_students_name_and_renders_formulas(out, browser):
     assert page.locator(".prose em").inner_text() == "why"
     assert "It costs $5 or $6" in page.inner_text("body")
     assert page.locator("img, a, script").count() == 0
+
+
+def test_formgrader_shows_names_and_formulas_with_no_network(out, browser, tmp_path):
+    url = f"http://127.0.0.1:{(port := free_port())}"
+    command = [sys.executable, "-m", "course", "mark", out, "--", "--no-browser", f"--port={port}"]
+    command += ["--ip=127.0.0.1", "--IdentityProvider.token="]
+    with Gradebook(f"sqlite:///{out / 'gradebook.db'}") as gradebook:
+        copy = gradebook.find_submission_notebook(MPPI, MPPI, "ada").id
+    with serving(command, f"{url}/api", tmp_path / "log"):
+        page = browser.new_page()
+        page.route(lambda address: not address.startswith(url), lambda route: route.abort())
+        page.on("dialog", lambda dialog: pytest.fail(dialog.message))
+        page.goto(f"{url}/formgrader/submissions/{copy}/")
+        answer = page.locator(".nbgrader_cell:has(#mppi-answer) .rendered_html")
+        assert answer.locator("msup").first.bounding_box()["height"] > 5
+        assert "It costs $5 or $6" in answer.inner_text() and "&#" not in page.inner_text("body")
+        assert "Doe, Ada" in page.locator("a.name-shown").text_content()
+        answer.screenshot(path=tmp_path / "answer.png")

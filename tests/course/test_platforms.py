@@ -320,3 +320,35 @@ def test_a_zip_with_no_common_lesson_asks_for_it(tmp_path):
     source = zipped({f"a_{i}_500{i}_x.ipynb": blank(lesson) for i, lesson in lessons})
     with pytest.raises(CourseError, match="--lessons"):
         Instructor(tmp_path).run(source)
+
+
+@pytest.mark.parametrize("email_first", [False, True])
+def test_an_emailed_fix_counts_in_either_order(tmp_path, email_first):
+    site = Canvas(CLASS, WEEKS)
+    site.submit(WEEK_1, CY, {"a.ipynb": WRONG})
+    hand_in(tmp_path / "extra", "u13", RIGHT)
+    instructor, sources = Instructor(tmp_path, site), [site.download(WEEK_1), tmp_path / "extra"]
+    for source in sources[:: -1 if email_first else 1]:
+        instructor.week(WEEK_1, source=source, written=False)
+    assert grades(site)[2] == 100
+
+
+def test_emails_of_two_weeks_erase_nothing_on_canvas(tmp_path):
+    instructor, site = begin(tmp_path, Canvas(CLASS, WEEKS))
+    hand_in(tmp_path / "extra", "u14", RIGHT)
+    hand_in(tmp_path / "extra", "u11", solved(LQR), LQR)
+    roster = site.roster()
+    site.grades[WEEK_2, DI] = 50.0
+    instructor.run(tmp_path / "extra", roster)
+    for lesson in (MPPI, LQR):
+        site.import_grades(None, instructor.out / f"upload/roster-{lesson}-graded.csv")
+    assert grades(site)[3] == 100 and grades(site, WEEK_2) == [100, "", "", 50]
+
+
+def test_an_old_sites_groups_that_were_graded_with_no_worksheet_leave_no_phantoms(tmp_path):
+    site = Moodle(CLASS, WEEKS, groups=True, old=True)
+    site.submit(WEEK_1, BO, {"ours.ipynb": RIGHT})
+    instructor = Instructor(tmp_path, site)
+    instructor.run(site.download(WEEK_1), written=False)
+    rows = instructor.week(WEEK_1)
+    assert grades(site) == [100, 100, "", ""] and len(rows) == 4

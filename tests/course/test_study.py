@@ -16,7 +16,7 @@ from course.grading.template import templates
 from course.grading.work import Work
 from course.study import update, workspace
 from course.syllabus import shipped
-from lib import resources
+from lib._support import resources
 from tests.course.submissions import LQR, MPPI, cell, course, encoded, insert, solved, with_essay
 from tests.lessons.support import sources
 

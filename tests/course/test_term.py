@@ -97,10 +97,9 @@ def test_a_mark_on_code_belongs_to_the_answer_that_it_was_given_for(instructor):
         == "12"
     )
 
-    assert send(instructor, solved())["auto_score"] == "13"
-    assert (
-        "Only the sign" not in feedback(instructor.out, "ada") and "set aside" in instructor.printed
-    )
+    row = send(instructor, solved())
+    assert row["auto_score"] == "13" and "set aside" in row["note"]
+    assert "Only the sign" not in feedback(instructor.out, "ada")
     assert send(instructor, solved(mppi_weights=""))["auto_score"] == "11"
     assert (
         send(instructor, with_weights("costs = -costs"))["auto_score"] == "11"
@@ -143,6 +142,7 @@ def appended(cell_id, text):
         insert(solved(), "# My reason.", after="mppi-rubric"),
         appended("mppi-question", "\n\nMy reason."),
         appended("mppi-rubric", " My reason."),
+        insert(solved(), "My reason. " * 8, after="mppi_clip", kind="markdown"),
         appended("mppi-answer", ": My reason."),
     ],
 )

@@ -49,7 +49,7 @@ def test_first_generation_follows_the_tutorial():
 
 def test_orthogonal_draws_are_still_standard_normal():
     z = np.random.default_rng(0).standard_normal((6000, 3))
-    equations.orthogonalise(z)
+    z = equations.at_right_angles(z)
     gram = z[3:6] @ z[3:6].T
     assert gram == pytest.approx(np.diag(gram.diagonal()))
     assert all(stats.kstest(z[k::3, 0], "norm").pvalue > 0.001 for k in range(3))

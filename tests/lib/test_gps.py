@@ -195,7 +195,7 @@ def test_an_interrupted_search_goes_on_to_the_same_result():
     assert search.run(3, progress=False).history == trained().history != trained(seed=1).history
 
 
-@pytest.mark.parametrize("method", METHODS[1:])
+@pytest.mark.parametrize("method", list(METHODS)[1:])
 def test_a_baselines_teacher_ignores_the_policy_and_reaches_maximum_entropy_lqr(method):
     settings = Settings(fit_steps=40, learning_rate=0.05)
     state = Search(REGULATOR, linear_policy(), settings=settings, method=method, seed=0).run(
@@ -246,7 +246,7 @@ def search(policy=None, options=None, **changes):
             lambda: search(residuals=lambda x, u: x.sum(-1)),
             "the result of residuals must have shape",
         ),
-        (lambda: search(features=lambda x: x), "the result of features must have shape"),
+        (lambda: search(features=lambda x: x.sum(-1)), "the result of features must have shape"),
         (lambda: search(dynamics=lambda x, u: x * np.nan), "guess must lead to finite states"),
         (
             lambda: search(Policy.untrained((3, 1), noise=1)),

@@ -106,11 +106,11 @@ def test_a_network_leaves_no_graph():
 @pytest.mark.parametrize(
     ("state", "dtype"),
     [
-        ([1], torch.float32),
+        ([1], torch.float64),
         (np.ones(1), torch.float64),
         (np.ones(1, np.float32), torch.float32),
         (torch.ones(1, dtype=torch.float64), torch.float64),
-        (torch.ones(1, dtype=torch.int64), torch.float32),
+        (torch.ones(1, dtype=torch.int64), torch.float64),
     ],
 )
 def test_the_control_keeps_the_states_precision(state, dtype):

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from lib.gps import load_policy
+from lib.problem import Meter
 from lib.simulation import Trajectory
 from lib.systems.swimmer import Swimmer
 from lib.tasks import swimming
-from lib.tasks.task import Meter
 
 
 def plain_loop_speed(policy, seed):

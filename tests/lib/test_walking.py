@@ -10,12 +10,12 @@ from hypothesis import strategies as st
 
 from course.cli import main
 from lib.gps import Settings, load_policy
+from lib.problem import Meter
 from lib.systems.walker import Walker
+from lib.systems.walker_cost import residuals
 from lib.tasks import TASKS, Training
 from lib.tasks.evaluation import Push, run_episode, run_episodes
-from lib.tasks.task import Meter
 from lib.tasks.walking import PUSHES, WALKER
-from lib.tasks.walking.cost import residuals
 from lib.tasks.walking.demonstration import PERIOD, demonstrate
 from lib.tasks.walking.practice import Practice
 from lib.tasks.walking.pushes import pushed_runs, since_passing, survival_map

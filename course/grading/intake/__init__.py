@@ -1,5 +1,6 @@
 """From the files of one zip or folder to entries of the ledger: what, for which lessons, whose."""
 
+import functools
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -35,6 +36,11 @@ class Delivery:
     @property
     def lessons(self) -> list[str]:
         return [lesson for assignment in self.assignments for lesson in assignment.lessons]
+
+    @functools.cached_property
+    def people(self) -> set[str]:
+        """Those in the zip or on the roster. Another section's are not this run's concern."""
+        return {*self.labels.values(), *(handin.sender for handin in self.handins)}
 
 
 def take_in(readings: list[Reading], request: Request, ledger: Ledger) -> Delivery:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from course.grading.cells import Unreadable, read_notebook
+from course.grading.modules import with_modules
 from course.grading.platforms.base import Arrival
 from course.grading.records.facts import Handin
 from course.grading.records.notebooks import digest_of
@@ -32,11 +33,12 @@ class Reading:
 def read_all(arrivals: Iterable[Arrival]) -> list[Reading]:
     by_sender = defaultdict(list)
     for arrival in arrivals:
-        by_sender[arrival.sender].append(_read(arrival))
-    return [reading for files in by_sender.values() for reading in _worth_keeping(files)]
+        by_sender[arrival.sender].append(arrival)
+    readings = ([_read(arrival, sent) for arrival in sent] for sent in by_sender.values())
+    return [reading for files in readings for reading in _worth_keeping(files)]
 
 
-def _read(arrival: Arrival) -> Reading:
+def _read(arrival: Arrival, sent: list[Arrival]) -> Reading:
     name, content = arrival.origin.name.lower(), b""
     try:
         filename = name.rpartition("/")[2]
@@ -46,6 +48,8 @@ def _read(arrival: Arrival) -> Reading:
             raise Unreadable("it is not a notebook (.ipynb)")
         notebook = read_notebook(content := arrival.file.read())
         template = identify(notebook)
+        beside = [other for other in sent if other.filed_under == arrival.filed_under]
+        notebook = with_modules(notebook, {each.origin.name: each.file.read for each in beside})
         return Reading(
             arrival, digest_of(notebook.cells), template.lesson, Work(notebook, template)
         )

@@ -89,6 +89,10 @@ class _Register:
 
         if before and before.is_stand_in:
             label = before.label  # its marks were given under that label
+            if match.is_group and before.keys[0] != who.keys[0]:  # one member's copy of the files
+                its_id = moodle.participant(before)
+                own = (r for r in match.rows if moodle.participant(self.listed[r]) == its_id)
+                match = replace(match, rows=tuple(own))
         elif row is not None or not match.rows:
             label = self._anonymous_self(label)
         return label, replace(match, remark=match.remark or self._remark(match, label))

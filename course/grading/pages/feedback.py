@@ -143,7 +143,8 @@ def _markdown(block: Block) -> str:
         return f"{fence}{'python' if block.kind == 'code' else 'text'}\n{block.text}\n{fence}"
     if block.kind == "prose":
         # A space disarms tags, links and images, and changes no formula.
-        return re.sub(r"(<(?=\S)|!(?=\[)|\](?=[(:]))", r"\1 ", block.text)
+        code_or_opening = r"(`[^`\n]+`)|(<(?=\S)|!(?=\[)|\](?=[(:]))"
+        return re.sub(code_or_opening, lambda match: match[1] or f"{match[2]} ", block.text)
     forms = {"lesson": "## {}", "score": "**{}**", "note": "{}"}
     return forms.get(block.kind, "### {}: {}").format(_escaped(block.text), block.score)
 

@@ -1,6 +1,7 @@
 """The notebook that formgrader shows: our lesson, with a student's answers and our diagnoses."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -41,9 +42,8 @@ def _filled(cell: Json, mark: Mark) -> Json:
 
 def _as_it_is(html: str) -> str:
     """Formgrader's Markdown passes one line of HTML through, and MathJax finds nothing in it."""
-    for character in "\n$\\":
-        html = html.replace(character, f"&#{ord(character)};")
-    return f"<div>{html}</div>"
+    one_line = re.sub(r"[\n$\\]", lambda match: f"&#{ord(match[0])};", html)
+    return f"<div>{one_line}</div>"
 
 
 def _output(diagnosis: str | None) -> Json:

@@ -46,6 +46,7 @@ def _parser(*, trusted: bool) -> MarkdownIt:
 
 def _render_formula(_: Any, tokens: Any, index: int, *__: Any) -> str:
     tex, is_inline = tokens[index].content, tokens[index].type == "math_inline"
+    tex = re.sub(r"{(aligned|gathered|gather\*?)}", "{align*}", tex)  # the converter lacks those
     try:
         # A macro that calls itself twice would take for ever to expand.
         if len(tex) <= MAX_FORMULA_CHARACTERS and not _MACRO.search(tex):

@@ -11,7 +11,7 @@ from course.grading.publish import Results
 from course.grading.records.ledger import Ledger
 from course.grading.verdicts import NOT_TRIED, UNDEFINED
 
-_NUMBERS = re.compile(r"\([\d, ]*\)|(?<![\w.])[-+]?(\d[\d,]*\.?\d*(e[-+]?\d+)?|nan|inf)\b")
+_NUMBERS = re.compile(r"\([\d, ]*\)|[-+]?\d[\d,]*\.?\d*(e[-+]?\d+)?|\b(nan|inf)\b")
 
 
 @dataclass(frozen=True)
@@ -47,11 +47,8 @@ def class_report(
 
 def kind_of(headline: str) -> str:
     """What a diagnosis says, apart from the numbers and names that differ between students."""
-    if raised := re.match(
-        r"(Its cell does not run. )?It raises \w+|The cell is not valid", headline
-    ):
-        return raised[0]
-    return _NUMBERS.sub("#", headline)
+    general = re.sub(r"'[^']*'", "'…'", _NUMBERS.sub("#", headline))
+    return "syntax" if headline.startswith("The cell is not valid Python") else general
 
 
 def _row(name: str, by_student: dict[str, Mark]) -> Row:

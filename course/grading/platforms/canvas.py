@@ -116,6 +116,11 @@ class Export(Roster):
         )
         return replace(match, remark=remark)
 
+    @property
+    def assignments(self) -> list[str]:
+        """Their titles, each of which ends in its id."""
+        return [heading for heading in self.rows[0] if re.search(r"\(\d+\)$", heading)]
+
     def out_of(self, row: int, column: Column) -> str:
         possible = (line for line in self.rows[:4] if "pointspossible" in map(key, line))
         line = next(possible, None)

@@ -139,10 +139,10 @@ class Worksheet(Roster):
             for sender in senders
             if sender.values("moodle")
         }
-        if any(matches[s].rows for s in exact) and not any(m.rows for m in exact.values()):
+        if exact and not any(match.rows for match in exact.values()):
             raise CourseError(
-                f"{self.path} has these students under other participant ids, so it is another "
-                "assignment's worksheet. Download this assignment's."
+                f"{self.path} has none of this zip's participants or groups, so it is another "
+                "assignment's worksheet, or another section's. Download the zip's own."
             )
         return matches | exact
 

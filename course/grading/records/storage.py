@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from course import CourseError
-from lib.files import write_atomically
+from lib._support.files import write_atomically
 
 FORMAT = 2
 

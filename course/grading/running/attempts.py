@@ -247,6 +247,11 @@ class _Judging:
         if name not in self.pending:
             return NOT_TRIED
         diagnosis, home = self.diagnoses.get(name, UNDEFINED), self.work.homes.get(name)
+        errors = (self.errors.get(self.work.source(i)) for i in sorted(self.work.bearing_on(name)))
+        if _is_name_error(diagnosis) and (cause := next(filter(None, errors), None)):
+            return printable(
+                f"A cell that it needs does not run. {cause}"[:MAX_DIAGNOSIS_CHARACTERS]
+            )
         if _helpfulness(diagnosis) > 1:
             return diagnosis
         if home is not None and (error := self.work.code(home).error):

@@ -18,7 +18,7 @@ import course
 import lib
 from course import CourseError
 from course.grading.sandbox import kernel, landlock, seccomp
-from lib import resources
+from lib._support import resources
 
 # What numerical libraries read when they load.
 _SYSTEM = (

@@ -10,7 +10,8 @@ from functools import partial
 
 import numpy as np
 
-from lib import gps, validation
+from lib import gps
+from lib._support import validation
 from lib.cem import CEM
 from lib.cmaes import CMAES
 from lib.ilqr import LinearGaussian, ilqr
@@ -23,7 +24,6 @@ from lib.tasks.contest.swing_up import (
     Controller,
     Simulator,
     draw_starts,
-    features,
 )
 
 Agent = Callable[[np.ndarray], Controller]
@@ -40,7 +40,7 @@ ILQR_STEPS = 15  # of the simulator, for each time step of an iteration: differe
 def small_network(thetas: np.ndarray, states: np.ndarray) -> np.ndarray:
     """Torques, (..., B, 1), of (..., 21) parameters in (..., B, 2) states: one tanh layer."""
     layer = thetas[..., :-1].reshape(*thetas.shape[:-1], 5, HIDDEN)
-    hidden = np.tanh(features(states) @ layer[..., :3, :] + layer[..., 3:4, :])
+    hidden = np.tanh(MODEL.features(states) @ layer[..., :3, :] + layer[..., 3:4, :])
     return MODEL.max_torque * np.tanh(hidden @ layer[..., 4, :, None] + thetas[..., None, -1:])
 
 
@@ -102,7 +102,7 @@ def guide_policy(simulator: Simulator, budget: int, seed: int) -> Agent:
     problem = gps.Problem(
         simulator.step, residuals, starts, horizon=TRAINING_STEPS,
         start_covariance=np.diag([0.1, 0.2]) ** 2, process_noise=np.diag([0.01, 0.05]) ** 2,
-        features=lambda x: features(x)[..., None, :],
+        features=lambda x: MODEL.features(x)[..., None, :],
     )  # fmt: skip
     settings = gps.Settings(
         first_fit_steps=500, fit_steps=150, tail=10, learning_rate=6e-3, dual_limit=5

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lib import resources
+from lib._support import resources
 from lib.tasks.contest.contenders import Agent, Contender
 from lib.tasks.contest.swing_up import (
     STEPS,

@@ -5,40 +5,28 @@ from typing import Any
 
 import numpy as np
 
-from lib import validation
-from lib.arrays import Array
+from lib._support import validation
+from lib._support.arrays import Array
+from lib.problem import Controller, Meter
 from lib.search import Seed
 from lib.simulation import Trajectory, simulate
 from lib.systems.pendulum import Pendulum
-
-Controller = Callable[[np.ndarray, int], Any]  # ((K, 2) states, t) -> (K, 1) torques
 
 MODEL = Pendulum()
 STEPS, PUSH_STEP = 120, 70
 
 
-class Simulator:
-    """The model, which counts its steps. Like the motor, it saturates at the torque limit."""
-
-    def __init__(self) -> None:
-        self.steps = 0
+class Simulator(Meter):
+    """The model, which counts its steps."""
 
     def step(self, state: Array, control: Array) -> Array:
-        following = MODEL.step(state, control.clip(*MODEL.bounds))
-        self.steps += int(np.prod(following.shape[:-1]))
-        return following
+        return self.counting(MODEL.step)(state, control)
 
 
 def draw_starts(count: int, seed: Seed = None) -> np.ndarray:
     """(count, 2) states within 1 rad and 1 rad/s of hanging at rest."""
     shape = (validation.count("count", count), 2)
     return MODEL.hanging + np.random.default_rng(seed).uniform(-1, 1, shape)
-
-
-def features(state: np.ndarray) -> np.ndarray:
-    """What a policy senses, (..., 3). Each is of about unit size, and full turns look alike."""
-    angle, velocity = state[..., 0], state[..., 1]
-    return np.stack([np.cos(angle), np.sin(angle), velocity / 4], axis=-1)
 
 
 def draw_surprises(count: int, seed: Seed = None) -> dict[str, np.ndarray]:
@@ -64,12 +52,12 @@ def run_pushed(
     """Controls are clipped to ± `limit`, and the (T, K, n) `pushes` are added after each step."""
     starts = validation.floats("starts", starts, ("K", "n"))
     pushes = validation.floats("pushes", pushes, ("T", *starts.shape))
-    coming = iter(pushes)
     return simulate(
-        lambda x, u: dynamics(x, u) + next(coming),
+        lambda x, u, push: dynamics(x, u) + push,
         lambda x, t: np.asarray(controller(x, t)).clip(-limit, limit),
         starts,
         len(pushes),
+        pushes=pushes,
     )
 
 

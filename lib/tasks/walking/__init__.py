@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from lib.gps import Settings
 from lib.systems.walker import Walker
+from lib.systems.walker_cost import residuals
 from lib.tasks.task import Task
 from lib.tasks.walking import exams
-from lib.tasks.walking.cost import residuals
 from lib.tasks.walking.practice import Practice
 
 WALKER = Task(

@@ -5,12 +5,12 @@ from functools import partial
 
 import numpy as np
 
-from lib import validation
+from lib._support import validation
 from lib.gps import Policy
-from lib.gps.problem import Controller
+from lib.problem import Controller, Meter
 from lib.simulation import simulate
 from lib.systems.walker import Walker
-from lib.tasks.task import Meter, Stage, Task
+from lib.tasks.task import Stage, Task
 from lib.tasks.walking.demonstration import PERIOD, demonstrate
 from lib.tasks.walking.pushes import PUSH_STEPS, pushed_runs, since_passing
 
@@ -82,7 +82,7 @@ def _demonstrated(task: Task, meter: Meter, rng: np.random.Generator) -> Stage:
     cycle = np.linspace(PERIOD, 2 * PERIOD, max(1, count - _USUAL_STARTS), endpoint=False)
     clocks = np.r_[[0] * _USUAL_STARTS, cycle.astype(int)][:count]
     gait = partial(demonstrate, walker)
-    run = simulate(meter.dynamics(walker), gait, walker.starts(count, rng), 2 * PERIOD)
+    run = simulate(meter.counting(walker.step), gait, walker.starts(count, rng), 2 * PERIOD)
     return Stage(walker, run.states[clocks, np.arange(count)], lambda x, t: gait(x, t + clocks))
 
 
@@ -120,7 +120,7 @@ def _best_guess(
         return np.concatenate([demonstrated, policy(x[-1:], t)])
 
     copies = np.tile(starts, (len(_PHASES) + 1, 1, 1))
-    run = simulate(meter.dynamics(walker), candidates, copies, task.horizon)
+    run = simulate(meter.counting(walker.step), candidates, copies, task.horizon)
     squares = np.square(task.residuals(walker, run.states[:-1], run.controls)).sum(axis=-1)
     # The logarithm lets a late fall count for less than an early one, however hard it is.
     costs = np.nan_to_num(np.log1p(squares).sum(axis=0), nan=np.inf)

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from lib import validation
-from lib.gps.problem import Controller
+from lib._support import validation
+from lib.problem import Controller, Meter
+from lib.simulation import simulate
 from lib.systems.walker import Walker
-from lib.tasks.task import Meter
 
 PUSH_STEPS = 5  # 0.1 s
 _SETTLING = 100  # steps, after which a walker has forgotten its start
@@ -23,14 +23,16 @@ def pushed_runs(
     meter: Meter | None = None,
 ) -> np.ndarray:
     """(steps + 1, K, n) states, with forces[k] N from step times[k]. A fall freezes a run."""
-    states, step = [starts], (meter or Meter()).dynamics(walker)
-    for t in range(steps):
-        pushes = forces * ((times <= t) & (t < times + PUSH_STEPS))
-        x, up = states[-1].copy(), ~walker.fallen(states[-1])
-        if up.any():
-            x[up] = step(x[up], policy(x[up], t), pushes[up])
-        states.append(x)
-    return np.array(states)
+    counted = (meter or Meter()).counting(walker.step)
+
+    def step(x: np.ndarray, u: np.ndarray, push: np.ndarray) -> np.ndarray:
+        if (up := ~walker.fallen(x)).any():
+            x[up] = counted(x[up], u[up], push[up])
+        return x
+
+    t = np.arange(steps)[:, None]
+    pushes = forces * ((times <= t) & (t < times + PUSH_STEPS))
+    return simulate(step, policy, starts, steps, pushes=pushes).states
 
 
 def since_passing(walker: Walker, states: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import Circle, Polygon
 
-from lib import validation
+from lib._support import validation
 from lib.plots.clip import Body, Clip, animate, box, circle, line
 from lib.plots.style import BLUE, GREEN, GREY, INK, SKY
 

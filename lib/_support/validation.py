@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from lib.arrays import Array, as_floats, like, to_numpy
+from lib._support.arrays import Array, as_floats, like, to_numpy
 
 # A number is that size, a letter is any size, and a leading `...` is any batch shape.
 Shape = tuple[int | str | EllipsisType, ...]
@@ -45,6 +45,13 @@ def has_shape(name: str, array: Array, shape: Shape) -> None:
             return
     expected = str(shape).replace("'", "").replace("Ellipsis", "...")
     raise ValueError(f"{name} must have shape {expected}, got {tuple(array.shape)}")
+
+
+def shaped(name: str, array: Array, shape: tuple[int, ...]) -> Array:
+    """The array, once it is known to have exactly this shape."""
+    if array.shape != shape:
+        has_shape(name, array, tuple(shape))
+    return array
 
 
 def state_and_control(state: Any, control: Any, n: int, m: int) -> tuple[Array, Array]:

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.image import AxesImage
 
-from lib import validation
+from lib._support import validation
 from lib.plots.search import ellipse
 from lib.plots.style import BLUE, INK
 

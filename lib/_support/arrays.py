@@ -41,12 +41,13 @@ def like(value: Any, template: Array) -> Array:
     return to_numpy(value).astype(template.dtype, copy=False)
 
 
-def plus(base: Array, *terms: tuple[float, Array]) -> Array:
-    """base + c₁ v₁ + c₂ v₂ + …, for terms (c, v). In PyTorch that halves the operations."""
-    fused = is_tensor(base)
-    for factor, values in terms:
-        base = base.add(values, alpha=factor) if fused else base + factor * values
-    return base
+def copy_of(value: Any) -> Any:
+    """A copy of an array or a tensor, or of those in a tuple. Anything else is left as it is."""
+    if isinstance(value, np.ndarray):
+        return value.copy("K")
+    if type(value) is tuple:
+        return tuple(map(copy_of, value))
+    return value.clone() if is_tensor(value) else value
 
 
 def split(vectors: Array) -> tuple[Array, ...]:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from lib import validation
+from lib._support import validation
 from lib.plots.clip import Body, Clip, animate, circle, line
 from lib.plots.style import BLUE, GREEN, GREY
 

@@ -10,7 +10,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.colors import ListedColormap
 from matplotlib.patches import Patch
 
-from lib import validation
+from lib._support import validation
 from lib.plots.style import BLUE, INK, ORANGE, RED, SKY
 
 _UP, _FELL = "#d6ecf8", RED

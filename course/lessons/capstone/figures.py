@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import NullFormatter
 
-from lib import validation
+from lib._support import validation
 from lib.plots.style import COLOURS
 
 

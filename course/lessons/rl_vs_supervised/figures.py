@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
-from lib import validation
+from lib._support import validation
 from lib.plots.clip import Body, Clip, animate, box, line
 from lib.plots.style import BLUE, GREY, INK, RED
 

@@ -1,0 +1,1 @@
+"""What belongs to one lesson alone, in a folder named after its topic."""
