@@ -58,8 +58,8 @@ class CEM(Search):
     def tell(self, samples: Any, costs: Any) -> None:
         """Equations 3 to 5, for (K, n) samples and (K,) costs."""
         samples, costs, _ = self._accept(samples, costs)
-        weights = weighting.elite_weights(costs, self.elites)
-        (elite,) = weights.nonzero()  # the others would only add zeros
-        self._mean, fitted = weighting.weighted_update(self._mean, samples[elite], weights[elite])
-        alpha = self.learning_rate
-        self._set_covariance((1 - alpha) * self._root.dot(self._root.T) + alpha * fitted)
+        w = weighting.elite_weights(costs, self.elites)
+        (elite,) = w.nonzero()  # the others would only add zeros
+        self._mean, Sigma_new = weighting.weighted_update(self._mean, samples[elite], w[elite])
+        Sigma, alpha = self._root.dot(self._root.T), self.learning_rate
+        self._set_covariance((1 - alpha) * Sigma + alpha * Sigma_new)

@@ -1,8 +1,8 @@
 """Policy improvement with path integrals, with covariance adaptation (Stulp and Sigaud 2012).
 
-Rollout k uses the parameters θ_{k,i} at step i = 0 … N-1, and that step costs J_{k,i}.
+Rollout k uses the parameters θ_{k,i} at step i = 0 … N-1, and that step costs ℓ_{k,i}.
 
-    S_{k,i} = Σ_{j ≥ i} J_{k,j}                            the cost-to-go
+    S_{k,i} = Σ_{j ≥ i} ℓ_{k,j}                            the cost-to-go
     P_{k,i} ∝ exp(-S_{k,i} / λ), summing to 1 over k       each step's own weights
     θ_i = Σ_k P_{k,i} θ_{k,i}                              each step's own update
     Σ_i = Σ_k P_{k,i} (θ_{k,i} - θ)(θ_{k,i} - θ)ᵀ
@@ -26,11 +26,11 @@ Weigh = Callable[[np.ndarray], np.ndarray]  # (..., K) costs -> weights, as in l
 
 def cost_to_go(step_costs: Any) -> np.ndarray:
     """S, (K, N), in float64. A rollout with a cost of NaN or +inf has S = +inf at every step."""
-    J = validation.floats("step_costs", step_costs, ("K", "N"), finite=False)
-    if np.isneginf(J).any():
+    ell = validation.floats("step_costs", step_costs, ("K", "N"), finite=False)
+    if np.isneginf(ell).any():
         raise ValueError("step_costs must not be -inf: no rollout can be compared with that one")
     with np.errstate(over="ignore"):
-        S = J[:, ::-1].cumsum(axis=1, dtype=float)[:, ::-1]
+        S = ell[:, ::-1].cumsum(axis=1, dtype=float)[:, ::-1]  # summed from the last step back
     failed = ~np.isfinite(S[:, 0])
     if failed.all():
         raise ValueError(
@@ -42,7 +42,8 @@ def cost_to_go(step_costs: Any) -> np.ndarray:
 
 def temporal_weights(steps: int) -> np.ndarray:
     """(N - i) / Σ (N - i), (N,): a step counts by how much of the rollout it can still affect."""
-    remaining = np.arange(validation.count("steps", steps), 0, -1)
+    N = validation.count("steps", steps)
+    remaining = N - np.arange(N)
     return remaining / remaining.sum()
 
 

@@ -45,7 +45,8 @@ def rank_weights(costs: Any) -> np.ndarray:
 
 def log_ranks(population: int) -> np.ndarray:
     """ln((K + 1) / 2) - ln(rank), for ranks 1 … K: positive for the better half only."""
-    return np.log((population + 1) / 2 / np.arange(1, population + 1))
+    K, rank = population, np.arange(1, population + 1)
+    return np.log((K + 1) / 2 / rank)
 
 
 def exponential_weights(costs: Any, temperature: float) -> np.ndarray:
@@ -57,8 +58,11 @@ def exponential_weights(costs: Any, temperature: float) -> np.ndarray:
     temperature = validation.positive("temperature", temperature)
     S = costs.astype(float, copy=False)  # a tiny temperature is zero in float32
     with np.errstate(over="ignore", under="ignore"):
-        scores = np.exp(-(S - S.min(axis=-1, keepdims=True)) / temperature)
-        return (scores / scores.sum(axis=-1, keepdims=True)).astype(costs.dtype, copy=False)
+        beta = S.min(axis=-1, keepdims=True)
+        exponentials = np.exp(-(S - beta) / temperature)
+        eta = exponentials.sum(axis=-1, keepdims=True)
+        w = exponentials / eta
+        return w.astype(costs.dtype, copy=False)
 
 
 def range_weights(costs: Any, eliteness: float = 10.0) -> np.ndarray:
@@ -66,11 +70,11 @@ def range_weights(costs: Any, eliteness: float = 10.0) -> np.ndarray:
 
     The best sample then weighs e^h times the worst, whatever the units. h is `eliteness`.
     """
-    costs = usable_costs(costs)
-    gaps = costs / 2 - costs.min(axis=-1, keepdims=True) / 2  # halved, so that none overflows
+    S, h = usable_costs(costs), validation.positive("eliteness", eliteness)
+    gaps = S / 2 - S.min(axis=-1, keepdims=True) / 2  # halved, so that none overflows
     span = gaps.max(axis=-1, keepdims=True, where=np.isfinite(gaps), initial=0)
-    temperature = 1 / validation.positive("eliteness", eliteness)
-    return exponential_weights(gaps / np.where(span > 0, span, 1), temperature)
+    fractions = gaps / np.where(span > 0, span, 1)  # (S - min S) / (max S - min S)
+    return exponential_weights(fractions, temperature=1 / h)
 
 
 def weighted_update(
@@ -80,9 +84,11 @@ def weighted_update(
 
     The covariance is about the old mean θ on purpose: it then stretches along the last move.
     """
-    steps = samples - mean
-    scaled = np.sqrt(weights)[:, None] * steps
-    return mean + weights @ steps, scaled.T @ scaled
+    steps = samples - mean  # θ_k - θ
+    theta_new = mean + weights @ steps  # Σ_k w_k θ_k, since the weights sum to 1
+    scaled = np.sqrt(weights)[:, None] * steps  # each side of the product takes √w_k
+    Sigma_new = scaled.T @ scaled
+    return theta_new, Sigma_new
 
 
 def effective_sample_size(weights: Any) -> float:

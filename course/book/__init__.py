@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from course import CourseError
-from course.book import api, lessons, pages
+from course.book import api, equations, lessons, pages
 from course.syllabus import LESSONS, Lesson
 from lib._support.files import write_atomically
 
@@ -29,6 +29,7 @@ def build_book(root: Path, out: Path, names: Sequence[str] = (), *, fresh: bool 
 
     sources = pages.manual(root) | api.pages(root / "lib")
     worked = {lesson: lessons.read(root, lesson) for lesson in chosen}
+    sources |= equations.pages(root, worked)
     for lesson, notebook in worked.items():
         lessons.add_outputs(notebook, cache / "outputs" / f"{lesson.name}.json", fresh=fresh)
         sources[f"{pages.address(lesson)}.ipynb"] = lessons.page(notebook)

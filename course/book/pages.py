@@ -55,7 +55,7 @@ def index(lessons: Sequence[Lesson], files: Collection[str]) -> bytes:
     rows = [f"| {_link(lesson)} | {lesson.summary} |" for lesson in lessons]
     sections = {
         "Lessons": map(address, lessons),
-        "Look up": [*matching("docs/notation.md"), "references.md"],
+        "Look up": [*matching("docs/notation.md"), *matching("equations.md"), "references.md"],
         "Manual": ["Overview <README.md>", *matching(r"docs/(?!notation)[^/]*\.md")],
         "Using lib": matching(r"docs/.*/.*\.md"),
         "Inside lib": matching(r"api/.*\.md"),

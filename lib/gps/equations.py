@@ -13,11 +13,12 @@ def gaussian_kl(
 
     ½ [tr(Σ_q⁻¹ Σ_p) + dᵀ Σ_q⁻¹ d - m + log|Σ_q| - log|Σ_p|],   d = μ_q - μ_p
     """
-    precision, d = np.linalg.inv(covariance_q), mean_q - mean_p
-    trace = (precision * covariance_p).sum(axis=(-1, -2))
-    distance = np.einsum("...i,...i", d, np.einsum("...ij,...j", precision, d))
+    Sigma_q_inverse, d = np.linalg.inv(covariance_q), mean_q - mean_p
+    m = d.shape[-1]
+    trace = (Sigma_q_inverse * covariance_p).sum(axis=(-1, -2))  # tr(XY), for symmetric X and Y
+    distance = np.einsum("...i,...i", d, np.einsum("...ij,...j", Sigma_q_inverse, d))  # dᵀ Σ_q⁻¹ d
     log_ratio = np.linalg.slogdet(covariance_q)[1] - np.linalg.slogdet(covariance_p)[1]
-    return (trace + distance - d.shape[-1] + log_ratio) / 2
+    return (trace + distance - m + log_ratio) / 2
 
 
 def controller_covariance(Q_uu: np.ndarray, M: np.ndarray, dual: np.ndarray) -> np.ndarray:
@@ -36,8 +37,8 @@ def controller_covariance(Q_uu: np.ndarray, M: np.ndarray, dual: np.ndarray) -> 
 
 def policy_loss(means: Array, targets: Array, precisions: Array) -> Array:
     """The mean of ½ eᵀ (λ_t A_t⁻¹) e over (N, m) errors e, given (N, m, m) λ_t A_t⁻¹. Tensors."""
-    errors = means - targets
-    return (errors[:, :, None] * precisions * errors[:, None, :]).sum() / (2 * len(errors))
+    e, W = means - targets, precisions
+    return (e[:, :, None] * W * e[:, None, :]).sum() / (2 * len(e))
 
 
 def policy_covariance(covariances: np.ndarray, duals: np.ndarray) -> np.ndarray:

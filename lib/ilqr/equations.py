@@ -6,7 +6,9 @@ from numpy import ndarray
 
 def gauss_newton(r: ndarray, G: ndarray) -> tuple[ndarray, ndarray]:
     """g = Gᵀr and H = GᵀG of ½ |r + G δz|², from (..., k) residuals and their Jacobians."""
-    return (G.mT @ r[..., None])[..., 0], G.mT @ G
+    g = G.mT @ r[..., None]  # r as a column
+    H = G.mT @ G
+    return g[..., 0], H
 
 
 def feedback(planned: ndarray, K: ndarray, x: ndarray, x_hat: ndarray) -> ndarray:

@@ -27,8 +27,8 @@ def rollout(dynamics: Callable[[Tensor, Tensor], Array], state: Tensor, controls
 
 def control_costs(plan: Tensor, noise: Tensor, precision: Tensor) -> Tensor:
     """Σ_t u_tᵀ Σ⁻¹ ε_t for each sample, (K,). `precision` is Σ⁻¹."""
-    pull = plan @ precision
-    return (pull[:, None] * noise).sum(dim=0).sum(dim=-1)
+    pull = plan @ precision  # u_tᵀ Σ⁻¹, (T, m)
+    return (pull[:, None] * noise).sum(dim=0).sum(dim=-1)  # over the steps, then the controls
 
 
 def weights(costs: Array, temperature: float) -> Tensor:

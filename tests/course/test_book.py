@@ -33,7 +33,14 @@ def test_the_only_links_that_sphinx_misses_are_to_the_lessons_left_out(built):
 
 @pytest.mark.parametrize(
     "name",
-    ["index.html", PAGE, "references.html", "docs/notation.html", "api/lib.ilqr.html"],
+    [
+        "index.html",
+        PAGE,
+        "equations.html",
+        "references.html",
+        "docs/notation.html",
+        "api/lib.ilqr.html",
+    ],
 )
 def test_nothing_is_broken_or_too_wide(reader, name):
     assert reader.faults(name) == []
