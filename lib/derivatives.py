@@ -14,6 +14,7 @@ import numpy as np
 from lib._support import validation
 from lib._support.arrays import Array, as_floats, like, to_numpy
 from lib._support.guards import pure
+from lib._support.nudges import fitting_nudges, usual_nudges
 
 # A Hessian needs about d² probes of d numbers for each point: large ones come in several calls.
 _NUMBERS_PER_CALL = 2**21
@@ -162,20 +163,16 @@ def _probe(
     power: float,
     nudge: float | np.ndarray | None = None,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """f at z + nudges × each direction, (directions, ...), and the nudges, shaped like z.
-
-    Too small a nudge drowns in rounding, and too large a one feels the curvature. They balance
-    at a power of the precision: 1/3 for first derivatives and 1/4 for second ones.
-    """
+    """f at z + nudges × each direction, (directions, ...), and the nudges, shaped like z."""
     directions = directions.reshape(len(directions), *[1] * (z.ndim - 1), -1)
     per_call = max(_NUMBERS_PER_CALL // z.size, 2 * z.shape[-1])
     pieces = [directions[k : k + per_call] for k in range(0, len(directions), per_call)]
     precision = z.dtype
     while True:
-        usual = float(np.finfo(precision).eps) ** power * np.maximum(np.abs(z), 1)
-        nudges = (
-            z + (usual if nudge is None else nudge)
-        ) - z  # what is left of them after rounding
+        wanted = usual_nudges(z, precision, power) if nudge is None else nudge
+        if nudge is None and precision == np.float64:
+            wanted = fitting_nudges(f, z, np.asarray(wanted))
+        nudges = (z + wanted) - z  # what is left of them after rounding
         values = np.concatenate([f(z + nudges * piece) for piece in pieces])
         if nudge is not None or precision == np.float32 or values.dtype != np.float32:
             return values.astype(z.dtype, copy=False), nudges

@@ -30,8 +30,14 @@ def simulate(
     dynamics, policy = pure(dynamics), pure(policy)
     states, controls = [as_floats(start)], []
     for t in range(validation.count("steps", steps)):
-        controls.append(like(policy(states[-1], t), states[0]))
+        controls.append(_result("policy", policy(states[-1], t), states[0]))
         push = () if pushes is None else (pushes[t],)
-        states.append(like(dynamics(states[-1], controls[-1], *push), states[0]))
+        states.append(_result("dynamics", dynamics(states[-1], controls[-1], *push), states[0]))
     xp = namespace(states[0])
     return Trajectory(xp.stack(states), xp.stack(controls))
+
+
+def _result(name: str, result: Any, start: Array) -> Array:
+    if result is None:  # which NumPy would turn into NaN
+        raise ValueError(f"{name} must return its result, got None. Is a `return` missing?")
+    return like(result, start)

@@ -42,11 +42,11 @@ def like(value: Any, template: Array) -> Array:
 
 
 def copy_of(value: Any) -> Any:
-    """A copy of an array or a tensor, or of those in a tuple. Anything else is left as it is."""
+    """A copy of an array or a tensor, or of those in a tuple or list. Anything else stays."""
     if isinstance(value, np.ndarray):
         return value.copy("K")
-    if type(value) is tuple:
-        return tuple(map(copy_of, value))
+    if type(value) in (tuple, list):
+        return type(value)(map(copy_of, value))
     return value.clone() if is_tensor(value) else value
 
 

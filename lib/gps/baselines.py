@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from lib.gps.distributions import Trajectories
+from lib.gps.distributions import Trajectories, is_lost
 from lib.gps.iteration import GuidedPolicySearch, State
 from lib.gps.lagrangian import Anchor
 from lib.gps.policy_step import Examples, teaching_steps
@@ -59,5 +59,5 @@ class Dagger(CloneSamples):
         act = state.policy.controller(problem)
         states = simulate(problem.step, act, starts, problem.horizon).states[:-1]
         # The teacher has no advice for a run that is lost.
-        usable = (np.abs(states) < 1e8).all(axis=-1) & ~problem.has_failed(states)
+        usable = ~is_lost(problem, states) & ~problem.has_failed(states)
         return np.where(usable[..., None], states, q.points[:, :_DAGGER_RUNS])

@@ -28,6 +28,7 @@ class Trajectories:
     points: np.ndarray  # (T, N, B, n), with exactly the mean and covariance of q(x_t)
     features: np.ndarray  # (T, N, B, views, d), what the policy senses at the points
     costs: np.ndarray  # (B,), E_q[Σ_t ℓ + φ]; infinite if the simulation blew up
+    floors: np.ndarray  # (B,), the part of that which may be a mere constant in ℓ and φ
 
     def actions(self, states: np.ndarray | None = None) -> np.ndarray:
         """q's mean controls, (T, N, B, m), at its points or at other (T, N, B, n) states."""
@@ -67,7 +68,7 @@ def propagate(
         K, u_mean = regress(x, asked)
         u = u_mean + _apply(K, x - means[t]) + _spread(unit[:, n:], A)
         following = problem.step(x, u)
-        blown_up |= ~(np.abs(following) < 1e8).all(axis=(0, 2))
+        blown_up |= is_lost(problem, following).any(axis=0)
         following = np.where(blown_up[:, None], problem.starts, following)
 
         z = np.concatenate([x, u], axis=-1)
@@ -94,12 +95,22 @@ def propagate(
         points,
         seen,
         np.where(blown_up | np.isnan(total), np.inf, total),
+        # Residuals have a true zero. Any other cost is measured from its cheapest step.
+        (len(costs) * costs.min(axis=0) if problem.cost else np.zeros(count))
+        + (problem.end_cost(last).min(axis=0) if problem.final_cost else 0),
     )
+
+
+def is_lost(problem: Problem, states: np.ndarray) -> np.ndarray:
+    """(..., B) booleans: whether (..., B, n) states are NaN, or absurdly far from their starts."""
+    scatter = np.sqrt(problem.start_covariance.diagonal() + problem.process_noise.diagonal())
+    return ~(np.abs(states - problem.starts) < 1e8 * np.maximum(scatter, 1)).all(axis=-1)
 
 
 def choose(taken: np.ndarray, new: Trajectories, old: Trajectories) -> Trajectories:
     """Trajectory b from `new` where taken[b], and from `old` elsewhere."""
-    axes = {"costs": 0, "final_gradient": 0, "final_hessian": 0, "points": 2, "features": 2}
+    axes = dict.fromkeys(["costs", "floors", "final_gradient", "final_hessian"], 0)
+    axes |= {"points": 2, "features": 2}
 
     def merged(name: str, a: Any, b: Any) -> Any:
         if is_dataclass(a):

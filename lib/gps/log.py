@@ -19,7 +19,7 @@ class Record:
     cost: float  # E_q[Σ ℓ + φ], the mean over trajectories
     policy_cost: float  # the same for the policy's mean, run alone from the same starts
     later_cost: float  # its Σ ℓ over the T steps from 2T on, which no trajectory has shown it
-    failures: float  # the share of those runs that fail or blow up at any time
+    failures: float  # the share of all starts from which it fails or blows up at any time
     divergence: float  # the median KL_t, in nats
     dual: float  # the median λ_t
     width: float  # the median of √(tr A_t / m)
@@ -38,11 +38,11 @@ def record(
     """A policy can match its teachers and still fall just after they end, so it runs on."""
     T, used = problem.horizon, teaching if teaching.any() else ~teaching
     taught = used.any(axis=0)
-    run = simulate(problem.step, policy.controller(problem), problem.starts[taught], HORIZONS * T)
+    run = simulate(problem.step, policy.controller(problem), problem.starts, HORIZONS * T)
     first = problem.total_cost(run.states[: T + 1], run.controls[:T])
     later = total_cost(problem.step_cost, Trajectory(run.states[-T - 1 :], run.controls[-T:]))
     failed = problem.has_failed(run.states).any(axis=0) | np.isinf(later)
-    means = (float(values.mean()) for values in (q.costs[taught], first, later, failed))
+    means = (float(v.mean()) for v in (q.costs[taught], first[taught], later[taught], failed))
     medians = (float(np.median(v[used])) for v in (kl, duals, _width(q.controller.covariances)))
     return Record(*means, *medians, float(_width(policy.covariance)))  # type: ignore[call-arg]
 

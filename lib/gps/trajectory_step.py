@@ -81,7 +81,8 @@ def trajectory_step(
 ) -> Improvement:
     """A trajectory whose Lagrangian would rise stays as it was, and next tries half the step.
 
-    The estimate of L depends on the points drawn, so it may rise by `tolerance` times the cost.
+    The estimate of L depends on the points drawn, so it may rise by `tolerance` times the cost,
+    less any constant in it.
     """
     means = anchor.means(q)
     best = best_controller(q, means, anchor.covariance, duals, equations)
@@ -90,7 +91,8 @@ def trajectory_step(
 
     kl = divergences(q, means, anchor.covariance, equations)
     trial_kl = divergences(trial, anchor.means(trial), anchor.covariance, equations)
-    allowed = lagrangian(q, duals, kl) + tolerance * np.where(np.isfinite(q.costs), abs(q.costs), 0)
+    size = np.subtract(q.costs, q.floors, out=np.zeros(len(q.costs)), where=np.isfinite(q.costs))
+    allowed = lagrangian(q, duals, kl) + tolerance * size
     taken = lagrangian(trial, duals, trial_kl) < allowed
     return Improvement(
         choose(taken, trial, q),

@@ -138,19 +138,29 @@ def infinite_horizon(
     A: ArrayLike, B: ArrayLike, Q: ArrayLike, R: ArrayLike, *, cross: ArrayLike | None = None
 ) -> tuple[np.ndarray, np.ndarray]:
     """The constant (K, P) that `backup` leaves unchanged, and that makes A + BK stable."""
-    from scipy.linalg import solve_discrete_are
-
     A, B, Q, R = _matrices(A, B, Q, R, constant=True)
     N = np.zeros(B.shape) if cross is None else validation.floats("cross", cross, B.shape)
     unstable = "No gain makes A + BK stable: B must reach each mode of A that does not decay"
     try:
-        P = solve_discrete_are(A.astype(float), B, _symmetric(Q), _symmetric(R), s=N)
+        P = _riccati(A.astype(float), B, _symmetric(Q), _symmetric(R), N)
     except np.linalg.LinAlgError as error:
         raise ValueError(f"{unstable} (SciPy: {error})") from None
     K, P = backup(A, B, Q, R, P, cross=N)
     if np.abs(np.linalg.eigvals(A + B @ K)).max() >= 1:
         raise ValueError(f"{unstable}, and Q must charge for it")
     return K, P
+
+
+def _riccati(
+    A: np.ndarray, B: np.ndarray, Q: np.ndarray, R: np.ndarray, N: np.ndarray
+) -> np.ndarray:
+    """SciPy's P. It loses digits in extreme units, so it gets ones in which each costs about 1."""
+    from scipy.linalg import solve_discrete_are
+
+    x, u = (np.sqrt(np.where(M.diagonal() > 0, M.diagonal(), 1), dtype=float) for M in (Q, R))
+    A, B = x[:, None] * A / x, x[:, None] * B / u
+    Q, R, N = Q / np.outer(x, x), R / np.outer(u, u), N / np.outer(x, u)
+    return solve_discrete_are(A, B, Q, R, s=N) * np.outer(x, x)
 
 
 def _matrices(
@@ -177,7 +187,9 @@ def _by_step(name: str, value: ArrayLike | None, shape: tuple[int, ...], T: int)
     term = _term(name, value, shape)
     if term.ndim > 4 or (term.ndim > 2 and term.shape[-3] not in (1, T)):
         allowed = f"({T},) or (problems, {T} or 1)"
-        raise ValueError(f"{name} must be {shape} or that after {allowed}, got {np.asarray(value).shape}")
+        raise ValueError(
+            f"{name} must be {shape} or that after {allowed}, got {np.asarray(value).shape}"
+        )
     return term[None] if term.ndim == 2 else np.moveaxis(term, -3, 0)
 
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 import mujoco
 import numpy as np
-from mujoco.batch import Batch
+from mujoco.batch import Batch, SimulationError
 
 _ONE_CALLER = threading.Lock()  # callers share a batch, and MuJoCo's log settings
 
@@ -48,10 +48,8 @@ class Simulations:
         """A simulation that runs out of memory raises for the whole batch, once all have run."""
         try:
             yield
-        except mujoco.FatalError:
+        except SimulationError:
             failed = self.batch.status[: len(self.ids)].reshape(self.shape) != 0
-            if not failed.any():
-                raise
             self._warnings[failed] = 1
 
     def blown_up(self) -> np.ndarray:

@@ -175,7 +175,7 @@ def total_cost(cost: Callable[[Array, Array], Array], trajectory: Trajectory) ->
 
 def _are_built_alike(one: mujoco.MjModel, other: mujoco.MjModel) -> bool:
     """Masses and friction may differ: a policy is often tested on a model that is a little off."""
-    parts = ("jnt_type", "jnt_axis", "body_pos", "geom_pos", "geom_quat")
+    parts = ("jnt_type", "jnt_axis", "body_pos", "body_quat", "geom_pos", "geom_quat", "geom_size")
     is_shaped_alike = all(np.array_equal(getattr(one, p), getattr(other, p)) for p in parts)
     return is_shaped_alike and one.names == other.names
 

@@ -11,6 +11,7 @@ from torch import Tensor
 
 from lib._support import validation
 from lib._support.arrays import Array, like, namespace
+from lib._support.guards import pure
 from lib.models.dynamics import LearnedDynamics, learn_dynamics
 from lib.mppi import MPPI
 from lib.poses import seen_from, wrap
@@ -149,7 +150,7 @@ def park(
     goal = torch.tensor(validation.floats("goal", goal, (3,))).float()
     states = [torch.tensor(validation.floats("start", start, (4,))).float()]
     controls = torch.empty(steps, 2)
-    while not (done := bool(stop(states[-1], goal))) and (t := len(states) - 1) < steps:
+    while not (done := bool(pure(stop)(states[-1], goal))) and (t := len(states) - 1) < steps:
         controls[t] = controller.act(states[-1])
         states.append(car.step(states[-1], controls[t]))
     return Attempt(torch.stack(states), controls[: len(states) - 1], done)
