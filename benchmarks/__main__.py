@@ -9,8 +9,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 QUICK = (
-    "tabular", "cem", "cmaes", "pi2", "mppi", "network", "learned_dynamics", "lqr", "ilqr",
-    "mujoco_rollouts", "growth",
+    "tabular", "cem", "cmaes", "pi2", "mppi", "network", "learned_dynamics", "ilqr",
+    "mujoco_rollouts", "growth", "compiling",
 )  # fmt: skip
 SLOW = ("cmaes_evaluations", "grading", "waits", "gps")
 

@@ -7,10 +7,9 @@ from functools import partial
 
 import numpy as np
 
-from benchmarks.timing import compare, floor_header, header
+from benchmarks.timing import compare, header
 from lib._support.arrays import Array
 from lib.cmaes import CMAES
-from lib.cmaes.rates import default_population
 from lib.search import Search
 
 GENERATIONS, SIGMA = 100, 0.5
@@ -65,48 +64,11 @@ def evotorch(n: int, algorithm: str = "CMAES", **settings: float) -> None:
     search(problem, center_init=start, stdev_init=SIGMA, **settings).run(GENERATIONS)
 
 
-def modcma(n: int) -> None:
-    """It calls the cost once for each sample, and has no other way."""
-    from modcma import c_maes
-
-    modules = c_maes.parameters.Modules()
-    modules.active = True
-    settings = c_maes.Settings(
-        n, modules, x0=np.ones(n), sigma0=SIGMA, lambda0=default_population(n)
-    )
-    search = c_maes.ModularCMAES(c_maes.Parameters(settings))
-    for _ in range(GENERATIONS):
-        search.step(bowl)
-    if search.p.stats.evaluations != GENERATIONS * default_population(n):
-        raise RuntimeError("modcma did not do the same work")
-
-
-def ours_one_by_one(n: int) -> None:
-    run(CMAES(np.ones(n), SIGMA, seed=0), lambda samples: np.array([bowl(x) for x in samples]))
-
-
-def unavoidable(n: int) -> None:
-    """One call of NumPy for each of a generation's draws, samples, ranks, mean and covariance."""
-    rng, A, K = np.random.default_rng(0), np.eye(n), default_population(n)
-    weights = np.ones(K)
-    for _ in range(GENERATIONS):
-        samples = rng.standard_normal((K, n)).dot(A)
-        bowl(samples).argsort()
-        weights.dot(samples)
-        samples.T.dot(samples)
-
-
 def main() -> None:
-    for peer in (pycma, cmaes, evotorch, modcma):
+    for peer in (pycma, cmaes, evotorch):
         header(peer.__name__)
         for n in SIZES:
             compare(f"100 generations, n = {n}", partial(ours, n), partial(peer, n), repeats=15)
-    for n in SIZES:
-        label = f"The same with one cost call a sample, n = {n}"
-        compare(label, partial(ours_one_by_one, n), partial(modcma, n), repeats=15)
-    floor_header("The cost and five calls of NumPy")
-    for n in SIZES:
-        compare(f"modcma, n = {n}", partial(unavoidable, n), partial(modcma, n), repeats=15)
 
 
 if __name__ == "__main__":

@@ -145,7 +145,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     for name in options.tasks or ROBOTS:
         task = replace(TASKS[name], robot=partial(ROBOTS[name], threads=1))
         assert task.exam is not None
-        next(ours(task, 0))  # loads the libraries and the compiled code, off the clock
+        next(ours(task, 0))  # loads the libraries, off the clock
         for seed in range(options.seeds):
             score, seconds, steps = until_passed(ours(task, seed), task.exam)
             print(f"| {name} | {seed} | GPS | {_cells(score, seconds, steps, seconds)}", flush=True)

@@ -3,12 +3,13 @@
 import multiprocessing
 import resource
 import sys
+import time
 from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
-from benchmarks.timing import duration, seconds
+from benchmarks.timing import duration, one_thread, seconds
 
 Job = Callable[[], object]
 
@@ -83,11 +84,13 @@ PROBLEMS: dict[str, tuple[Callable[[int], Job], int]] = {
 
 
 def measure(name: str, size: int) -> tuple[float, float]:
-    """The median seconds, and the whole process's peak megabytes."""
+    """The least CPU seconds of seven calls on one thread, and the process's peak megabytes."""
     job = PROBLEMS[name][0](size)
-    times = [seconds(job) for _ in range(6)][1:]
+    job()
+    with one_thread():
+        least = min(seconds(job, time.process_time) for _ in range(7))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return float(np.median(times)), peak / (2**20 if sys.platform == "darwin" else 2**10)
+    return least, peak / (2**20 if sys.platform == "darwin" else 2**10)
 
 
 def main() -> None:

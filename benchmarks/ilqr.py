@@ -14,7 +14,6 @@ from threadpoolctl import threadpool_limits
 from benchmarks.timing import compare, header
 from lib._support import validation
 from lib.ilqr import Problem, ilqr
-from lib.ilqr.forward import STEP_SIZES
 from lib.systems.car import Car
 from lib.systems.cartpole import CartPole
 
@@ -115,21 +114,7 @@ def race(name: str, problem: Problem, guess: np.ndarray, own_differences: bool) 
             peer(shooting, count)
 
     label = f"{name}: cost {our_ends.mean():.2f} against {their_ends.mean():.2f}"
-    compare(label, lambda: ours(our_count), peer_in_turn, repeats=2 if own_differences else 7)
-
-    def forward_calls() -> None:
-        x = np.tile(problem.start, (len(STEP_SIZES), 1, 1)).squeeze()
-        u = np.tile(guess[0], (*x.shape[:-1], 1))
-        for _ in range((our_count + 1) * len(guess)):
-            problem.dynamics(x, u)
-
-    if not own_differences:
-        compare(
-            "Our forward passes' calls of the dynamics alone",
-            forward_calls,
-            peer_in_turn,
-            repeats=3,
-        )
+    compare(label, lambda: ours(our_count), peer_in_turn, repeats=3 if own_differences else 7)
 
 
 def main() -> None:

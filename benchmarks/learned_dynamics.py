@@ -54,11 +54,6 @@ def speed(car: Car) -> None:
         )  # fmt: skip
         return partial(controller.command, state)
 
-    @torch.inference_mode()
-    def alone(dynamics: Dynamics) -> None:
-        for _ in range(HORIZON):
-            dynamics(states, controls)
-
     torch.testing.assert_close(model.step(states, controls), stock(states, controls))
     header("pytorch-mppi")
     for name, our_model, peers_model in (
@@ -67,9 +62,6 @@ def speed(car: Car) -> None:
         ("Both on LearnedDynamics", model.step, model.step),
     ):
         compare(name, ours(our_model), peer(peers_model), repeats=100)
-    header("Its 30 calls of the dynamics alone")
-    for name, dynamics in (("nn.Sequential", stock), ("LearnedDynamics", model.step)):
-        compare(name, ours(dynamics), partial(alone, dynamics), repeats=100)
 
 
 def success(car: Car, seed: int) -> None:

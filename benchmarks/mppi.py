@@ -1,5 +1,6 @@
 """One control step of MPPI beside pytorch-mppi, and the cost of a swing-up under each."""
 
+import time
 from collections.abc import Callable
 from functools import partial
 
@@ -7,13 +8,14 @@ import numpy as np
 import pytorch_mppi
 import torch
 
-from benchmarks.timing import compare, floor_header, header
-from lib.mppi import MPPI, Update
+from benchmarks.timing import compare, header, seconds
+from lib.mppi import MPPI
 from lib.simulation import simulate
 from lib.systems.cartpole import CartPole
 from lib.systems.pendulum import Pendulum
 
 Act = Callable[[torch.Tensor], torch.Tensor]
+HORIZON, SAMPLES = 30, (1000, 3000, 10_000)
 SYSTEMS: dict[str, tuple[Pendulum | CartPole, float]] = {
     "Pendulum": (Pendulum(), 4.0),
     "Cart-pole": (CartPole(), 25.0),
@@ -43,33 +45,39 @@ def swing_up_cost(name: str, act: Act) -> float:
     return float(system.cost(run.states[1:], run.controls).sum())
 
 
-@torch.inference_mode()
-def unavoidable(system: Pendulum | CartPole, update: Update) -> None:
-    """The calls of the user's functions, as large as suits them, and half of the random numbers."""
-    torch.randn(update.controls.numel() // 2)
-    for x, u in zip(update.states, update.controls, strict=True):
-        system.step(x, u)
-    steps = 2**16 // len(update.costs)
-    for x, u in zip(update.states.split(steps), update.controls.split(steps), strict=True):
-        system.cost(x, u)
+def share_of_system(name: str, samples: int) -> float:
+    """How much of our step is spent inside the system's own dynamics and cost."""
+    controller, _ = controllers(name, samples, HORIZON)
+    inside: list[float] = []
+
+    def timed(function: Callable[..., torch.Tensor]) -> Callable[..., torch.Tensor]:
+        def call(*arguments: torch.Tensor) -> torch.Tensor:
+            began = time.process_time()
+            result = function(*arguments)
+            inside.append(time.process_time() - began)
+            return result
+
+        return call
+
+    controller.dynamics, controller.cost = timed(controller.dynamics), timed(controller.cost)
+    act = partial(controller.act, torch.tensor(SYSTEMS[name][0].hanging))
+    whole = sum(seconds(act, time.process_time) for _ in range(100))
+    return sum(inside) / whole
 
 
 def main() -> None:
     header("pytorch-mppi")
     for name, (system, _) in SYSTEMS.items():
         state = torch.tensor(system.hanging)
-        for samples, horizon in ((100, 15), (1000, 30), (10_000, 30)):
-            controller, command = controllers(name, samples, horizon)
+        for samples in SAMPLES:
+            controller, command = controllers(name, samples, HORIZON)
             ours, peer = partial(controller.act, state), partial(command, state)
-            compare(f"{name}, K = {samples:,}, T = {horizon}", ours, peer, repeats=200)
+            compare(f"{name}, K = {samples:,}, T = {HORIZON}", ours, peer, repeats=200)
 
-    floor_header("Dynamics, cost and noise alone")
-    for name, (system, _) in SYSTEMS.items():
-        state = torch.tensor(system.hanging)
-        for samples in (1000, 10_000):
-            controller, command = controllers(name, samples, 30)
-            floor = partial(unavoidable, system, controller.improve(state))
-            compare(f"{name}, K = {samples:,}", floor, partial(command, state), repeats=200)
+    print("\nThe share of our step that the system's dynamics and cost take, at each K")
+    for name in SYSTEMS:
+        shares = ", ".join(f"{share_of_system(name, K):.0%}" for K in SAMPLES)
+        print(f"{name}: {shares}", flush=True)
 
     print("\nCost of a swing-up at K = 1,000 and T = 50: mean ± standard error over 80 seeds")
     for name in SYSTEMS:

@@ -1,6 +1,7 @@
 """Batches of MuJoCo rollouts beside `mujoco.rollout`, on one thread and on all."""
 
 import os
+import time
 from functools import partial
 
 import mujoco
@@ -22,6 +23,7 @@ def race(robot: Robot, threads: int, samples: int) -> None:
     timed_starts = np.column_stack([np.zeros(samples), starts])
     held = controls.swapaxes(0, 1).repeat(robot.substeps, axis=1)
     data = [mujoco.MjData(robot.model) for _ in range(threads)]
+    clock = time.process_time if threads == 1 else time.perf_counter
     with Rollout(nthread=threads if threads > 1 else 0) as pool:
         peer = partial(pool.rollout, robot.model, data, timed_starts, held)
         open_loop = partial(robot.rollout, starts, controls)
@@ -30,7 +32,7 @@ def race(robot: Robot, threads: int, samples: int) -> None:
         for name, ours in (("open", open_loop), ("closed", closed_loop)):
             np.testing.assert_allclose(ours().states[-1], expected, atol=1e-4)
             problem = f"{type(robot).__name__}, {name} loop, K = {samples:,}, threads = {threads}"
-            compare(problem, ours, peer, repeats=15)
+            compare(problem, ours, peer, repeats=15, clock=clock)
 
 
 def main() -> None:
