@@ -58,9 +58,10 @@ def policy_iteration(
         V_new, policy = sweep(model, V, gamma)
         if solution := goal.reached(V, V_new, gamma):
             return solution
-        V, following_it = V_new, table(mdp, policy)
-        for _ in range(sweeps):  # with one action to choose from, a sweep is V ← R_π + γ P_π V
-            V, _ = sweep(following_it, V, gamma)
+        rows = mdp.n_actions * np.arange(mdp.n_states) + policy
+        V, R_pi, gamma_P_pi = V_new, mdp.rewards.take(rows), gamma * mdp.transitions[rows]
+        for _ in range(sweeps):
+            V = R_pi + gamma_P_pi @ V
 
 
 class _Goal:
