@@ -18,6 +18,7 @@ from lib._support import resources
 from lib._support.files import write_atomically
 from lib.cmaes import CMAES
 from lib.gps import METHODS, Policy
+from lib.gps.log import HORIZONS
 from lib.simulation import simulate
 from lib.tasks import Task, Training
 from lib.tasks.swimming import SWIMMER
@@ -68,7 +69,12 @@ def train(task: Task, method: str, seed: int) -> tuple[Policy, int]:
     if method == "cma-es":
         return search_weights(task, seed)
     training = Training(task, seed=seed, method=method)
-    return training.run(progress=False), training.simulator_steps
+    policy = training.run(progress=False)
+    assert training.search is not None
+    # The log follows each policy on past the horizon. Nothing is learnt from those steps.
+    problem = training.search.problem
+    watched = len(training.history) * len(problem.starts) * (HORIZONS - 1) * problem.horizon
+    return policy, training.simulator_steps - watched
 
 
 def saved() -> list[dict[str, Any]]:

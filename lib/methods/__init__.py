@@ -46,13 +46,16 @@ def solve(
         settings: the method's own, in the place of those that it would choose.
     """
     if not isinstance(problem, Problem):
-        raise ValueError(f"problem must be a Problem, such as system.problem(), got {problem!r:.60}")
+        raise ValueError(
+            f"problem must be a Problem, such as system.problem(), got {problem!r:.60}"
+        )
     if method not in METHODS:
         raise ValueError(f"method must be one of {', '.join(METHODS)}, got {method!r}")
     recipe = getattr(importlib.import_module(f"{__name__}.{METHODS[method]}"), f"by_{method}")
-    known = inspect.getfullargspec(recipe)
-    if not known.varkw and (unknown := settings.keys() - set(known.kwonlyargs)):
-        raise ValueError(f"{method} has no setting {min(unknown)}: try {', '.join(known.kwonlyargs)}")
+    takers = [recipe, *getattr(recipe, "args", ())]  # a search also has its class's settings
+    known = {name for f in takers for name in inspect.getfullargspec(f).kwonlyargs} - {"seed"}
+    if unknown := settings.keys() - known:
+        raise ValueError(f"{method} has no setting {min(unknown)}: try {', '.join(sorted(known))}")
 
     rng, allowance = np.random.default_rng(seed), Budget(validation.count("budget", budget))
     problem = replace(problem, dynamics=allowance.counting(problem.dynamics))

@@ -10,14 +10,14 @@ from lib.gps.log import HORIZONS
 from lib.ilqr import LinearGaussian
 from lib.methods.horizons import Horizon
 from lib.methods.planning import best_plans, steps_per_iteration
-from lib.methods.scales import Budget, standardised
+from lib.methods.scales import Budget, Units, standardised
 from lib.problem import Controller, Problem
 
 MOST_STARTS = 16
-import os
-E=lambda k,d: float(os.environ.get(k,d))
-NOISE = E("NO",0.1)  # that which the teachers' controls should have, as a share of a control's size
-SCATTER = E("SC",0.1)  # of the starts, as a share of how far each state ranges in the plans
+NOISE = 0.1  # of the untrained policy, as a share of a control's size
+TEACHERS_NOISE = 0.4  # the same share, that the cost alone would leave to a teacher
+EXCESS = 0.5  # the same share: asking for this much past a bound costs half a nat
+SCATTER = 0.025  # of the starts, as a share of how far each state ranges in the plans
 
 
 def by_gps(
@@ -36,20 +36,23 @@ def by_gps(
     each_iteration = len(starts) * steps_per_iteration(problem, problem.horizon)
     budget.need(10 * each_iteration, "guided policy search")
     plans = best_plans(problem, horizon, starts, budget.left // 2 // len(starts), rng, guess)
+    units, plans = _in_units_of_their_controls(plans)
+    problem = units.scaled(problem)
     if cost_scale is None:
         # A teacher's noise is Q_uu⁻¹, so the cost's scale sets it.
         variances = np.diagonal(plans.covariances, axis1=-1, axis2=-2)
-        cost_scale = float(np.median(variances)) / NOISE**2
+        cost_scale = float(np.median(variances)) / TEACHERS_NOISE**2
     task = _for_teachers(problem, horizon, plans, validation.positive("cost_scale", cost_scale))
 
     views, d = task.observe(starts).shape[-2:]
     sizes = (d, *hidden, len(problem.limits[0]) // views)
     seed = int(rng.integers(2**63))
     tail = 0 if horizon.final_cost else problem.horizon // 5
-    usual = Settings(tail=tail, dual_limit=5, dual_start=E("DS",1), dual_rate=E("DR",1), first_fit_steps=600, fit_steps=150, learning_rate=6e-3)
+    usual = Settings(
+        tail=tail, dual_limit=5, first_fit_steps=600, fit_steps=150, learning_rate=6e-3
+    )
     untrained = Policy.untrained(sizes, noise=NOISE, views=views, seed=seed)
-    first = replace(plans, bounds=None).act
-    search = Search(task, untrained, guess=first, settings=settings or usual, seed=seed)
+    search = Search(task, untrained, guess=plans.act, settings=settings or usual, seed=seed)
 
     states: list[State] = []
     while len(states) < validation.count("iterations", iterations) and budget.left > each_iteration:
@@ -59,7 +62,19 @@ def by_gps(
         record = state.history[-1]
         return record.policy_cost + (0 if horizon.has_deadline else record.later_cost / HORIZONS)
 
-    return min(states, key=alone).policy.controller(task)
+    best = min(states, key=alone).policy.controller(task)
+    return lambda x, t: units.to_controls(best(x, t))
+
+
+def _in_units_of_their_controls(plans: LinearGaussian) -> tuple[Units, LinearGaussian]:
+    """A network learns outputs of about 1 best, so a control's size is now what the plans use."""
+    controls = plans.controls.reshape(-1, plans.controls.shape[-1])
+    size = 2 * _spread(np.concatenate([controls, -controls]))  # twice their root mean square
+    units = Units(np.ones(plans.states.shape[-1]), np.zeros_like(size), size)
+    covariances = plans.covariances / np.outer(size, size)
+    bounds = plans.bounds and (plans.bounds[0] / size, plans.bounds[1] / size)
+    gains = plans.gains / size[:, None]
+    return units, LinearGaussian(plans.states, plans.controls / size, gains, covariances, bounds)
 
 
 def _for_teachers(
@@ -68,17 +83,15 @@ def _for_teachers(
     """The teachers know of no bounds, so here the motors saturate, and asking for more costs."""
     low, high = problem.limits
     visited = plans.states.reshape(-1, plans.states.shape[-1])
-    # What the cheapest step costs is a constant, and must not loosen the teachers' line search.
-    floor = problem.step_cost(plans.states[:-1], plans.controls).min()
 
     def excess(u: np.ndarray) -> np.ndarray:
-        return (u - u.clip(low, high)) / NOISE
+        return (u - u.clip(low, high)) / EXCESS
 
     def residuals(x: np.ndarray, u: np.ndarray) -> np.ndarray:
         return np.concatenate([cost_scale**0.5 * problem.errors(x, u), excess(u)], axis=-1)
 
     def cost(x: np.ndarray, u: np.ndarray) -> np.ndarray:
-        return cost_scale * (problem.step_cost(x, u) - floor) + (excess(u) ** 2).sum(axis=-1) / 2
+        return cost_scale * problem.step_cost(x, u) + (excess(u) ** 2).sum(axis=-1) / 2
 
     final = horizon.final_cost
     scatter = np.diag((SCATTER * _spread(visited)) ** 2)
@@ -92,7 +105,7 @@ def _for_teachers(
         final_residuals=None,
         final_cost=final and (lambda x: cost_scale * final(x)),
         start_covariance=problem.start_covariance if is_given else scatter,
-        process_noise=problem.process_noise if is_given else scatter / E("PN",25),
+        process_noise=problem.process_noise if is_given else scatter / 25,
     )
     seen = problem.observe(visited)
     seen = seen.reshape(-1, seen.shape[-1])  # all views share one network, and so one scale

@@ -34,7 +34,9 @@ class SelfScalingMPPI(MPPI):
         self._problem, self._horizon, self._rng = problem, horizon, rng
         self._noise, self._fixed_temperature = noise, temperature
         super().__init__(
-            problem.step, problem.step_cost, np.eye(len(problem.limits[0])), samples=samples,
+            lambda x, u: problem.step(x.numpy(), u.numpy()),
+            lambda x, u: problem.step_cost(x.numpy(), u.numpy()),
+            np.eye(len(problem.limits[0])), samples=samples,
             horizon=horizon.longest, bounds=problem.limits, control_cost_weight=0,
         )  # fmt: skip
 
@@ -50,9 +52,11 @@ class SelfScalingMPPI(MPPI):
 
     @np.errstate(all="ignore")
     def rollout_costs(self, x: Tensor, controls: Tensor) -> Tensor:
-        """A `Problem` is written in NumPy, and charges ℓ(x_t, u_t) where MPPI's form has x_{t+1}."""
+        """A `Problem` is in NumPy, and charges ℓ(x_t, u_t) where MPPI's own form has x_{t+1}."""
         problem, final, plans = self._problem, self._horizon.final_cost, controls.numpy()
-        run = simulate(problem.step, lambda _, t: plans[t], np.tile(x, (self.samples, 1)), len(plans))
+        run = simulate(
+            problem.step, lambda _, t: plans[t], np.tile(x, (self.samples, 1)), len(plans)
+        )
         return torch.from_numpy(total_cost(problem.step_cost, run, final))
 
     def temperature_for(self, scores: Tensor) -> float:
@@ -74,7 +78,9 @@ def by_mppi(
 ) -> Controller:
     """`noise` is a standard deviation, as a share of each control's size."""
     horizon = Horizon(problem, lookahead and validation.count("lookahead", lookahead))
-    steps_per_sample = sum(map(horizon.steps, [0] * (FIRST_UPDATES - 1) + [*range(problem.horizon)]))
+    steps_per_sample = sum(
+        map(horizon.steps, [0] * (FIRST_UPDATES - 1) + [*range(problem.horizon)])
+    )
     if samples is None:
         budget.need(LEAST_SAMPLES * steps_per_sample, "one episode of MPPI")
         samples = min(budget.left // steps_per_sample, MOST_SAMPLES)

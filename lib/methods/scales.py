@@ -47,10 +47,11 @@ class Units:
         bounded = np.isfinite(low) & np.isfinite(high)
         centre[bounded] = (low[bounded] + high[bounded]) / 2
         size[bounded] = np.where(high > low, (high - low) / 2, 1)[bounded]
-        for index in np.flatnonzero(~bounded):
+        for index in np.flatnonzero(~bounded).tolist():
             size[index] = _useful_size(problem, centre, index, rng)
         of_controls = cls(np.ones(problem.starts.shape[1]), centre, size)
-        return cls(typical(of_controls.scaled(problem), lambda x: x, rng)[1], centre, size)
+        _, early, whole = typical(of_controls.scaled(problem), lambda x: x, rng)
+        return cls(np.sqrt(early * whole), centre, size)
 
     def to_controls(self, v: np.ndarray) -> np.ndarray:
         return self.centre + self.size * v
@@ -111,11 +112,11 @@ def run_and_cost(
 @np.errstate(all="ignore")
 def typical(
     problem: Problem, of: Callable[[np.ndarray], np.ndarray], rng: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray]:
-    """The centre and the size of some function of the state, under random controls.
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The centre of some function of the state under random controls, and two spreads.
 
-    To keep a balance, what matters is the states before the runs go wild. For a swing-up it is all
-    of them. So the size is the geometric mean of the two spreads.
+    The first is its spread before the runs go wild, which is what matters to keep a balance.
+    The second is over the whole of the runs, which is what matters for a swing-up.
     """
     starts = problem.starts[np.arange(_RUNS) % len(problem.starts)]
     noise = 0.5 * smooth_noise((problem.horizon, _RUNS, len(problem.limits[0])), rng)
@@ -129,8 +130,8 @@ def typical(
     is_early[:2] = is_sound[:2]
     early, whole = (of(run.states[:-1][chosen]) for chosen in (is_early & is_sound, is_sound))
     early, whole = (values.reshape(-1, values.shape[-1]) for values in (early, whole))
-    size = np.sqrt(spread(early) * spread(whole))
-    return np.median(early, axis=0), np.where(size > 0, size, np.maximum(spread(whole), 1))
+    wide = np.where(spread(whole) > 0, spread(whole), 1)
+    return np.median(early, axis=0), np.where(spread(early) > 0, spread(early), wide), wide
 
 
 def spread(values: np.ndarray) -> np.ndarray:
