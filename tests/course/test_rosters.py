@@ -220,3 +220,9 @@ def test_folders_that_look_alike_are_different_students():
     labels = [people.add(Identity.of_folder(name)) for name in ("Al_Wu", "al wu", "AL_WU", "wu.al")]
     assert len({label.casefold() for label in labels}) == 4
     assert people.add(Identity.of_folder("al wu")) == "al wu"
+
+
+def test_a_roster_in_several_scripts_keeps_its_accents(tmp_path):
+    path = tmp_path / "roster.csv"
+    path.write_bytes(CANVAS.replace("Manual Posting", "煎撂瞪并煎撂瞪并煎撂瞪并煎撂").encode())
+    assert "Li, José" in [student.name for student in read_roster(path).students.values()]

@@ -19,9 +19,11 @@ def read_tables(path: Path) -> dict[str, Rows]:
     """For each separator that it might have: the rows that are not empty, their cells stripped."""
     if path.stat().st_size > MAX_BYTES:
         raise CourseError(f"{path} is larger than {MAX_BYTES >> 20} MB.")
-    text = charset_normalizer.from_path(
+    readings = charset_normalizer.from_path(
         path, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1
-    ).best()
+    )
+    # Text is never valid UTF-8 by chance, however odd its mix of scripts may look.
+    text = min(readings, key=lambda r: "utf_8" not in r.could_be_from_charset, default=None)
     if text is None or "\0" in str(text):
         raise CourseError(f"{path} is not a text file: save it as CSV UTF-8.")
 
