@@ -1,7 +1,7 @@
 """The six methods of the capstone on the pendulum: what each spends, and the cost that it reaches.
 
 With --save, measure every seed, budget and surprise, and write assets/contest.json. That takes
-about ten minutes.
+about a quarter of an hour.
 """
 
 import json

@@ -93,7 +93,7 @@ class Problem:
 
     def step(self, x: np.ndarray, u: np.ndarray) -> np.ndarray:
         """f(x, u), (..., n)."""
-        return self._call("dynamics", x.shape, x, u)
+        return self._call("dynamics", np.shape(x), to_numpy(x), to_numpy(u))
 
     def errors(self, x: np.ndarray, u: np.ndarray) -> np.ndarray:
         return self._call("residuals", (*x.shape[:-1], "k"), x, u)

@@ -24,7 +24,9 @@ VALUE_ITERATION = [
         ["Q(s, a) = "],
         ["lib.tabular.equations:q_value"],
         "`expected` is the sum over $s'$. Only the states that can follow are stored: "
-        r"`successors[j]` is an $s'$, and `chances[j]` is its $P(s' \mid s, a)$.",
+        r"`successors[j]` is an $s'$, and `chances[j]` is its $P(s' \mid s, a)$. "
+        "Each pair $(s, a)$ has a `row`, whose entries begin at `first[row]`. `uint64` tells the "
+        "compiler that an index is not negative.",
     ),
     Pair(
         "Sweep",
@@ -35,7 +37,7 @@ VALUE_ITERATION = [
     Pair(
         "Repeat until the error is small",
         [r"\max_s |V_"],
-        ["lib.tabular.planning:value_iteration"],
+        ["lib.tabular.planning:value_iteration", "lib.tabular.planning:_Goal.reached"],
         r"`goal.reached` applies this bound in a sharper form, in which $\Delta$ is the distance "
         "from the lowest change to the highest.",
     ),
@@ -98,7 +100,13 @@ CMAES = [
         "A difference of logarithms is the logarithm of a ratio. `Rates.default` then scales the "
         "positive weights and the negative ones.",
     ),
-    Pair("Move the mean", [r"\bar y ="], ["lib.cmaes.equations:mean_step"]),
+    Pair(
+        "Move the mean",
+        [r"\bar y ="],
+        ["lib.cmaes.equations:mean_step", "lib.cmaes.strategy:CMAES.tell"],
+        r"The first function gives $\bar y$. `tell` is the whole generation, and the line that "
+        r"sets `_mean` moves $\theta$. `_units` is 1 unless each parameter has its own `sigma`.",
+    ),
     Pair(
         "Extend a path",
         [r"p \leftarrow"],
@@ -147,27 +155,35 @@ MPPI = [
         ["x_{t+1}^k ="],
         ["lib.mppi.equations:rollout"],
         r"`controls` already holds $u_t + \epsilon_t^k$. The loop's first line is `x = f(x, u)`, "
-        "with a check of the result's shape.",
+        "with a check of the result's shape. `pure` gives your function copies of its arguments, "
+        "and `like` turns its result into a tensor like `x`.",
     ),
     Pair(
         "Score",
         ["S_k ="],
-        ["lib.mppi.controller:MPPI.rollout_costs", "lib.mppi.equations:control_costs"],
+        [
+            "lib.mppi.controller:MPPI.rollout_costs",
+            "lib.mppi.equations:control_costs",
+            "lib.mppi.controller:MPPI._control_costs",
+        ],
         r"The first function has the terms in $\ell$ and $\phi$, and takes a few steps at a time "
-        r"to save memory. The second has the last sum, which is then multiplied by $\lambda$. "
-        r"`plan` is $u$, and `noise` is $\epsilon$.",
+        "to save memory. `_one_per_state` calls your cost and checks its shape. The second has "
+        r"the last sum, and the third multiplies it by $\lambda$. `plan` is $u$, and `noise` is "
+        r"$\epsilon$.",
     ),
     Pair(
         "Weigh",
         [r"\beta ="],
-        ["lib.weighting:exponential_weights"],
-        r"`temperature` is $\lambda$.",
+        ["lib.weighting:exponential_weights", "lib.mppi.equations:weights"],
+        r"`temperature` is $\lambda$. The second function is the same rule, for tensors.",
     ),
     Pair(
         "Move the plan",
         [r"u_t \leftarrow"],
         ["lib.mppi.equations:weighted_noise", "lib.mppi.controller:MPPI.improve"],
-        "`improve` is the whole update: it samples, scores, weighs, and adds the weighted noise.",
+        "`improve` is the whole update: it samples, scores, weighs, and adds the weighted noise. "
+        "`_clip` keeps controls within their bounds. The smoother is optional, and the lesson's "
+        "equation has none.",
     ),
 ]
 
@@ -176,7 +192,8 @@ LQR = [
         "The cost of a state and a control",
         ["Q_{xx} ="],
         ["lib.lqr.equations:q_hessians"],
-        "`P_next` is $P_{t+1}$. The lesson's cost has no cross term, so there `N` is zero.",
+        "`P_next` is $P_{t+1}$, and `.mT` is a transpose. The lesson's cost has no cross term, so "
+        "there `N` is zero.",
     ),
     Pair(
         "The best control",

@@ -51,6 +51,7 @@ def marginal(
     """Lesson 9's equation, in this lesson's letters."""
     return equations.next_state_covariance(S, f_x, f_u, K, A, noise)
 
+
 marginal_judge = matches(
     marginal,
     {

@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 
 from lib._support.arrays import to_numpy
+from lib._support.batches import ADVICE
 
 MOST = 32
 
 
 def count_controls(dynamics: Callable[..., Any], starts: np.ndarray, bounds: Any) -> int:
     """The size of the bounds; or else the most that are accepted and all have an effect."""
-    if bounds is not None and (sizes := [len(side) for side in bounds if np.ndim(side)]):
+    if np.iterable(bounds) and (sizes := [len(side) for side in bounds if np.ndim(side)]):
         return max(sizes)
     rng = np.random.default_rng(0)
     x = starts[0] + 0.01 * rng.standard_normal(starts.shape[1])
@@ -28,9 +29,13 @@ def count_controls(dynamics: Callable[..., Any], starts: np.ndarray, bounds: Any
             continue
         if following.shape == states.shape and (following[0, 1:] != following[0, 0]).any(-1).all():
             counts.append(m)
+    if len(errors) == MOST:
+        raise ValueError(
+            f"dynamics failed for every size of control. For size 1 it raised {errors[0]!r}, and "
+            f"for size 2 {errors[1]!r}. It is given NumPy arrays with leading axes. {ADVICE}"
+        ) from errors[0]
     if not counts or counts[-1] == MOST:
         raise ValueError(
-            "control_size must be given, since trying dynamics does not show it. Does that "
-            "function take batches, and index them as x[..., 0]?"
-        ) from (errors[0] if errors and not counts else None)
+            f"control_size must be given, since trying dynamics does not show it. {ADVICE}"
+        )
     return counts[-1]

@@ -110,4 +110,9 @@ def bounds(value: Any, size: int) -> tuple[np.ndarray, np.ndarray]:
             has_shape("each of bounds", side, (size,))
     if not ((low <= high) & (low < np.inf) & (high > -np.inf)).all():
         raise ValueError(f"bounds must have low <= high, got low {low} and high {high}")
+    if isinstance(value, list) and low.shape == high.shape == (2,) and (np.diff(value) > 0).all():
+        raise ValueError(
+            f"bounds {value} could also mean one pair for each control, as in SciPy. "
+            "Write a tuple: ([both lows], [both highs])"
+        )
     return np.full(size, low, dtype=float), np.full(size, high, dtype=float)

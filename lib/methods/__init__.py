@@ -13,6 +13,7 @@ import numpy as np
 
 from lib._support import validation
 from lib._support.arrays import to_numpy
+from lib._support.batches import check_batches
 from lib.methods.scales import Budget, Units
 from lib.problem import Controller, Problem
 
@@ -25,13 +26,14 @@ METHODS = {
     "ilqr": "planning",
     "gps": "guided",
 }
+PLANNERS = ("mppi", "ilqr")  # they plan while they run, and the others learn a policy beforehand
 
 
 def solve(
     problem: Problem,
     method: str,
     *,
-    budget: int = 2_000_000,
+    budget: float = 2_000_000,
     seed: int | np.random.Generator | None = None,
     **settings: Any,
 ) -> Controller:
@@ -57,8 +59,9 @@ def solve(
     if unknown := settings.keys() - known:
         raise ValueError(f"{method} has no setting {min(unknown)}: try {', '.join(sorted(known))}")
 
-    rng, allowance = np.random.default_rng(seed), Budget(validation.count("budget", budget))
+    rng, allowance = np.random.default_rng(seed), Budget(budget)
     problem = replace(problem, dynamics=allowance.counting(problem.dynamics))
+    _check_functions(problem)
     units = Units.of(problem, rng)
     if "guess" in settings:
         settings["guess"] = units.scaled_controller(settings["guess"])
@@ -68,5 +71,36 @@ def solve(
         x = to_numpy(x).astype(float)
         validation.has_shape("state", x, (..., problem.starts.shape[1]))
         return units.to_controls(scaled(x / units.state_size, t)).clip(*problem.limits)
+
+    return _in_order(controller) if method in PLANNERS else controller
+
+
+def _check_functions(problem: Problem) -> None:
+    """Try them on a small batch of states near the starts."""
+    rng, (low, high) = np.random.default_rng(0), problem.limits
+    x = problem.starts[rng.integers(len(problem.starts), size=(2, 3))]
+    x = x + 0.01 * rng.standard_normal(x.shape) * np.maximum(abs(x), 1)
+    reach = np.where(np.isfinite(high - low), (high - low) / 2, 1)
+    middle = np.clip(0.0, low + reach, high - reach)
+    u = middle + reach * rng.uniform(-1, 1, (2, 3, len(low)))
+    check_batches("dynamics", problem.step, x, u)
+    check_batches("cost" if problem.cost else "residuals", problem.step_cost, x, u)
+    check_batches("the final cost", problem.end_cost, x)
+    check_batches("features", problem.observe, x)
+
+
+def _in_order(planner: Controller) -> Controller:
+    """A planner remembers its plan, so it would answer a call out of turn from the wrong one."""
+    expected: tuple[int, tuple[int, ...]] | None = None
+
+    def controller(x: np.ndarray, t: int) -> np.ndarray:
+        nonlocal expected
+        if t != 0 and (t, np.shape(x)) != expected:
+            raise ValueError(
+                "This controller plans one episode at a time: call it with t = 0, 1, 2, … and "
+                f"states of one shape. To run several robots, give it a batch. Got t = {t}"
+            )
+        expected = t + 1, np.shape(x)
+        return planner(x, t)
 
     return controller

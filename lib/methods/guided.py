@@ -26,12 +26,14 @@ def by_gps(
     rng: np.random.Generator,
     *,
     iterations: int = 12,
-    hidden: tuple[int, ...] = (32, 32),
+    hidden: int | tuple[int, ...] = (32, 32),
     guess: Controller | None = None,
     settings: Settings | None = None,
     cost_scale: float | None = None,
 ) -> Controller:
     """Of its iterations, the policy that does best alone is kept."""
+    if not isinstance(settings, Settings | None):
+        raise ValueError(f"settings must be a lib.gps.Settings, got {settings!r:.60}")
     starts, horizon = problem.starts[:MOST_STARTS], Horizon(problem, problem.horizon)
     each_iteration = len(starts) * steps_per_iteration(problem, problem.horizon)
     budget.need(10 * each_iteration, "guided policy search")
@@ -45,7 +47,7 @@ def by_gps(
     task = _for_teachers(problem, horizon, plans, validation.positive("cost_scale", cost_scale))
 
     views, d = task.observe(starts).shape[-2:]
-    sizes = (d, *hidden, len(problem.limits[0]) // views)
+    sizes = (d, *np.atleast_1d(hidden).tolist(), len(problem.limits[0]) // views)
     seed = int(rng.integers(2**63))
     tail = 0 if horizon.final_cost else problem.horizon // 5
     usual = Settings(

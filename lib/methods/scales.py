@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from lib._support import validation
 from lib._support.arrays import to_numpy
 from lib._support.guards import pure
 from lib.problem import Controller, Meter, Problem
@@ -15,9 +16,9 @@ _RUNS = 32
 
 
 class Budget(Meter):
-    def __init__(self, limit: int) -> None:
+    def __init__(self, limit: float) -> None:
         super().__init__()
-        self.limit = limit
+        self.limit = int(validation.positive("budget", limit))
 
     @property
     def left(self) -> int:

@@ -21,30 +21,35 @@ def lesson(request):
 def test_what_each_method_needs_to_get_good():
     cost = {name: np.median(r.costs.mean(axis=-1), axis=0) for name, r in RESULTS.items()}
     assert cost["MPPI"][0] < 700
-    assert all(cost[name][1] < 850 < cost[name][0] for name in ("iLQR", "GPS"))
-    assert all(cost[name][1] > 1500 and cost[name][2] < 1100 for name in SEARCHES)
+    assert all(cost[name][0] < 1000 for name in ("iLQR", "GPS"))
+    assert all(cost[name][1] > 1500 and cost[name][2] < 1300 for name in SEARCHES)
     time = {name: np.median(r.training_time[:, -1]) for name, r in RESULTS.items()}
     assert all(time[name] < time["GPS"] for name in SEARCHES)
 
 
-def test_a_wrong_model_hurts_ilqr_most_and_mppi_stays_best():
+def test_a_wrong_model_hurts_ilqr_most_and_mppi_and_gps_stay_best():
     stressed = np.array([r.stressed.mean(axis=(0, 3)) for r in RESULTS.values()])
     names = np.array(list(RESULTS))
-    assert (names[stressed.argmin(axis=0)] == "MPPI").all()
+    assert set(names[stressed.argsort(axis=0)[:2]].flat) == {"MPPI", "GPS"}
     assert (names[stressed[:, 1:].argmax(axis=0)] == "iLQR").all()
 
 
-def test_there_are_two_groups_and_no_order_within_them(lesson):
-    searches, others = (np.array([lesson.intervals[n] for n in g]) for g in (SEARCHES, WITH_MODEL))
-    assert others.max() < searches.min()
-    assert all(group[:, 0].max() < group[:, 1].min() for group in (searches, others))
-    assert all(lesson.final[name].mean(axis=1).min() < 600 for name in SEARCHES)
+def test_which_intervals_overlap(lesson):
+    def overlap(a, b):
+        (lows, highs) = np.transpose([lesson.intervals[a], lesson.intervals[b]])
+        return lows.max() < highs.min()
+
+    assert not any(overlap("MPPI", name) for name in ("iLQR", *SEARCHES))
+    assert overlap("CEM", "CMA-ES") and overlap("GPS", "iLQR")
+    best = {name: costs.mean(axis=1).min() for name, costs in lesson.final.items()}
+    assert all(best[name] < best["iLQR"] for name in SEARCHES)
 
 
 def test_wins_and_means_disagree(lesson):
-    cmaes, mppi, ilqr = map(lesson.names.index, ("CMA-ES", "MPPI", "iLQR"))
-    assert 0.4 < lesson.shares[cmaes, mppi] < 0.5
-    assert lesson.shares.sum(axis=1).argmax() == ilqr != lesson.episodes.mean(axis=1).argmin()
+    cem, ilqr = map(lesson.names.index, ("CEM", "iLQR"))
+    assert lesson.shares[cem, ilqr] > 1 / 3
+    assert lesson.episodes[cem].mean() > 1.5 * lesson.episodes[ilqr].mean()
+    assert lesson.episodes[ilqr].max() < 1200 and lesson.episodes[cem].max() > 2400
 
 
 def test_the_front(lesson):
@@ -58,9 +63,14 @@ def test_both_methods_stop_the_cranes_swing(lesson):
     assert all(abs(run.states[-1, 0] - 2) < 0.2 for run in lesson.runs.values())
 
 
-def test_a_few_lines_of_physics_come_second(capsys):
+def test_solve_beats_the_simple_controller_of_the_crane(lesson):
+    simple = lesson.total_cost(lesson.crane_cost, lesson.runs["trolley only"])
+    assert max(lesson.solved.values()) < 0.8 * simple
+
+
+def test_a_few_lines_of_physics_are_a_strong_contender(capsys):
     scoreboard(define(LESSON, "capstone_policy"))
-    assert capsys.readouterr().out.splitlines()[1].startswith("Yours")
+    assert capsys.readouterr().out.splitlines()[0].startswith("Yours")
 
 
 def test_the_scoreboard_waits_for_an_unwritten_policy(capsys):

@@ -6,8 +6,8 @@ import pytest
 from lib.simulation import simulate
 from lib.systems.pendulum import Pendulum
 from lib.tasks.contest import results, swing_up
-from lib.tasks.contest.contenders import CONTENDERS, PARAMETERS, residuals, small_network
-from lib.tasks.contest.swing_up import MODEL, PUSH_STEP, STEPS, Simulator, draw_starts, examine
+from lib.tasks.contest.contenders import CONTENDERS, small_network
+from lib.tasks.contest.swing_up import PUSH_STEP, STEPS, Simulator, draw_starts, examine
 
 STARTS = draw_starts(4, seed=0)
 
@@ -29,14 +29,8 @@ def test_a_push_comes_once_and_to_either_side():
     assert change[PUSH_STEP + 1] == pytest.approx(np.outer([1, -1, 1, -1], [0, 2]))
 
 
-def test_the_residuals_are_the_same_cost():
-    rng = np.random.default_rng(0)
-    x, u = rng.normal(0, 5, (50, 2)), rng.uniform(-2, 2, (50, 1))
-    assert (residuals(x, u) ** 2).sum(axis=-1) / 2 == pytest.approx(MODEL.cost(x, u))
-
-
 def test_a_batch_of_networks_is_each_network_alone():
-    thetas = np.random.default_rng(0).normal(size=(3, PARAMETERS))
+    thetas = np.random.default_rng(0).normal(size=(3, 21))
     together = small_network(thetas, np.tile(STARTS, (3, 1, 1)))
     assert together == pytest.approx(np.array([small_network(theta, STARTS) for theta in thetas]))
 

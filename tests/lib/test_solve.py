@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy.linalg import solve_discrete_are
 
-from lib.methods import METHODS, solve
+from lib.methods import METHODS, PLANNERS, solve
 from lib.problem import Meter, Problem
 from lib.simulation import simulate
 from lib.systems.car import Car
@@ -135,6 +135,21 @@ def test_the_units_and_offset_of_a_problem_do_not_matter(method):
     assert (costs[1] - 3 * 20) * 128 == pytest.approx(costs[0], rel=0.02)
 
 
+@pytest.mark.parametrize("method", PLANNERS)
+@pytest.mark.parametrize(("states", "t"), [(STARTS, 1), (STARTS, 5), (STARTS[0], 2)])
+def test_a_planner_refuses_a_step_of_another_episode(method, states, t):
+    controller = solve(trolley(horizon=8), method, budget=5e4, seed=0)
+    controller(STARTS, 0), controller(STARTS, 1)
+    with pytest.raises(ValueError, match="one episode at a time"):
+        controller(states, t)
+
+
+def test_noisy_dynamics_are_not_taken_for_a_mixed_up_batch():
+    rng, plain = np.random.default_rng(0), trolley()
+    noisy = trolley(dynamics=lambda x, u: plain.step(x, u) + rng.normal(0, 0.01, x.shape))
+    assert abs(run(plain, solve(noisy, "cem", budget=3e5, seed=0)).states[-1]).max() < 0.2
+
+
 @pytest.mark.parametrize(
     ("call", "message"),
     [
@@ -146,6 +161,13 @@ def test_the_units_and_offset_of_a_problem_do_not_matter(method):
         (lambda: solve(trolley(), "cem", hidden=500), "more than a search can learn"),
         (lambda: solve(trolley(cost=lambda x, u: x), "ilqr"), "the result of cost"),
         (lambda: solve(trolley(), "ilqr")(np.zeros(3), 0), "state must have shape"),
+        (lambda: solve(trolley(cost=lambda x, u: x[..., 0] + np.sum(u**2)), "cem"), "axis=-1"),
+        (lambda: solve(trolley(cost=lambda x, u: x[0] ** 2), "cem"), r"x\[..., 0\]"),
+        (lambda: solve(trolley(dynamics=lambda x, u: x + u[0], control_size=1), "cem"), "batch"),
+        (lambda: solve(trolley(dynamics=lambda x, u: x + 1 / 0), "cem"), "ZeroDivisionError"),
+        (lambda: solve(trolley(bounds=[(-2, 2), (0, 3)]), "cem"), "as in SciPy"),
+        (lambda: solve(trolley(bounds=2), "cem"), "bounds must be a pair"),
+        (lambda: solve(trolley(), "gps", settings={}), "lib.gps.Settings"),
         (lambda: trolley(residuals=lambda x, u: x), "either residuals or a cost"),
     ],
 )

@@ -77,8 +77,7 @@ def train_and_time(contender: Contender, budget: int, seed: int) -> tuple[Agent,
     began = clock()
     agent = contender(simulator, budget, seed)
     trained, training_steps = clock(), simulator.steps
-    controller = agent(start)
-    planned, thinking = clock(), []
+    controller, thinking = agent(start), []
 
     def timed(states: np.ndarray, t: int) -> np.ndarray:
         asked = clock()
@@ -87,10 +86,13 @@ def train_and_time(contender: Contender, budget: int, seed: int) -> tuple[Agent,
         return controls
 
     examine(timed, start)
-    return agent, {
-        "training_steps": training_steps,
-        "episode_steps": simulator.steps - training_steps,
-        "training_time": trained - began,
-        "planning_time": planned - trained,
-        "control_time": sum(thinking) / STEPS,
-    }
+    return (
+        agent,
+        {
+            "training_steps": training_steps,
+            "episode_steps": simulator.steps - training_steps,
+            "training_time": trained - began,
+            "planning_time": thinking[0],  # a planner makes its first plan when t = 0
+            "control_time": sum(thinking[1:]) / (STEPS - 1),
+        },
+    )
