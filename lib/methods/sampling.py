@@ -82,8 +82,9 @@ def by_mppi(
         map(horizon.steps, [0] * (FIRST_UPDATES - 1) + [*range(problem.horizon)])
     )
     if samples is None:
-        budget.need(LEAST_SAMPLES * steps_per_sample, "one episode of MPPI")
-        samples = min(budget.left // steps_per_sample, MOST_SAMPLES)
+        spare = 2 if horizon.regulator else 0  # for `_cheaper_of`
+        budget.need((LEAST_SAMPLES + spare) * steps_per_sample, "one episode of MPPI")
+        samples = min(budget.left // steps_per_sample - spare, MOST_SAMPLES)
     for name, value in {"noise": noise, "temperature": temperature}.items():
         if value is not None:
             validation.positive(name, value)
@@ -91,6 +92,8 @@ def by_mppi(
     plans: dict[tuple[int, ...], np.ndarray] = {}  # one for each member of the batch
 
     def improved(x: np.ndarray, plan: np.ndarray, updates: int) -> np.ndarray:
+        if horizon.regulator:
+            plan = _cheaper_of(plan, horizon.regulator.act, problem, horizon, x)
         planner.horizon = len(plan)
         planner.plan = plan
         for _ in range(updates):
@@ -109,3 +112,16 @@ def by_mppi(
         return controls
 
     return controller
+
+
+@np.errstate(all="ignore")
+def _cheaper_of(
+    plan: np.ndarray, feedback: Controller, problem: Problem, horizon: Horizon, x: np.ndarray
+) -> np.ndarray:
+    """The plan, or the feedback's controls. No open-loop plan keeps a hard balance for long."""
+
+    def both(states: np.ndarray, t: int) -> np.ndarray:
+        return np.stack([plan[t], feedback(states[1], t).clip(*problem.limits)])
+
+    run = simulate(problem.step, both, np.stack([x, x]), len(plan))
+    return run.controls[:, total_cost(problem.step_cost, run, horizon.final_cost).argmin()]

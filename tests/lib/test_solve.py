@@ -98,6 +98,23 @@ def test_stay_near_makes_one_step_of_lookahead_optimal():
     assert controller(STARTS, 0) == pytest.approx(STARTS @ K.T, rel=1e-3)
 
 
+def test_stay_near_lets_mppi_keep_a_balance_that_sampling_alone_loses():
+    """Two rods of different lengths stand on one trolley, and one control must hold up both."""
+    rates = np.array([25.0, 60.0])
+
+    def dynamics(x, u):
+        spins = x[..., 2:] + 0.05 * rates * (np.sin(x[..., :2]) - u * np.cos(x[..., :2]))
+        return np.concatenate([x[..., :2] + 0.05 * spins, spins], axis=-1)
+
+    def worst_tilt(**more):
+        starts = [[0.03, -0.02, 0, 0]]
+        problem = Problem(dynamics, lambda x, u: x, starts, horizon=50, bounds=(-1, 1), **more)
+        problem = replace(problem, control_size=1)
+        return abs(run(problem, solve(problem, "mppi", budget=1e5, seed=0)).states[..., :2]).max()
+
+    assert worst_tilt(stay_near=np.zeros(4)) < 0.3 and worst_tilt() > 1.5
+
+
 def test_replanning_recovers_from_a_push_that_one_plan_cannot():
     problem, pushes = Pendulum().problem(), np.zeros((160, 1, 2))
     problem, pushes[80, 0, 1] = replace(problem, horizon=160), 3.0
