@@ -4,8 +4,10 @@ A learner's copy holds a digest of each cell as it was handed out, to tell their
 """
 
 import contextlib
+import importlib.util
 import itertools
 import json
+import re
 import secrets
 from collections import defaultdict
 from pathlib import Path
@@ -109,6 +111,11 @@ def _merge(lesson: str, content: bytes) -> Json:
             if slots[name]["cell_type"] == "code":
                 slots[name].pop("attachments", None)
             continue
+        if name in slots and cell.is_code and (gone := _modules_gone(cell.source)):
+            # As code it would stop every run of the notebook.
+            told = f"Your `{name}` imported `{gone[0]}`, which has moved. Copy over what you added"
+            following[anchor].append(_note(f"{told}:\n\n````python\n{cell.source}\n````"))
+            continue
         if name in before:
             following[anchor].append(_note(f"The lesson's `{name}` has changed. Here is yours."))
         following[anchor].append(_own(cell, raw))
@@ -117,6 +124,19 @@ def _merge(lesson: str, content: bytes) -> Json:
         cell for slot in new["cells"] for cell in (slot, *following[slot["id"]])
     ]
     return new
+
+
+def _modules_gone(source: str) -> list[str]:
+    """Those modules of the course that a cell imports, and that no longer exist."""
+
+    def exists(module: str) -> bool:
+        try:
+            return importlib.util.find_spec(module) is not None
+        except ModuleNotFoundError:  # its package is gone too
+            return False
+
+    modules = re.findall(r"^(?:from|import) ((?:lib|course)\.[\w.]+)", source, re.MULTILINE)
+    return [module for module in modules if not exists(module)]
 
 
 def _stamp(lesson: str) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """A grading folder that the first release made opens whole, and outlives changes to the lessons."""
 
+import gzip
 import json
 import shutil
 import tarfile
@@ -8,15 +9,18 @@ from pathlib import Path
 import pytest
 from nbgrader.api import Gradebook
 
+from course.cli import main
 from tests.course.submissions import LQR, MPPI, cell, feedback, grade, table
 from tests.course.term import mark_by_hand
 from tests.lessons.support import ROOT
+
+DATA = Path(__file__).with_name("data")
 
 
 @pytest.fixture
 def term(tmp_path):
     """data/make_format_1.py tells what happened in this term."""
-    with tarfile.open(Path(__file__).with_name("data") / "format_1.tar.gz") as archive:
+    with tarfile.open(DATA / "format_1.tar.gz") as archive:
         archive.extractall(tmp_path, filter="data")
     return tmp_path
 
@@ -94,3 +98,17 @@ def test_a_damaged_term_file_can_be_deleted_as_the_message_advises(term):
     (term / "grades/records/term.json").unlink()
     regrade(term)
     assert scores(term)["12", MPPI][:4] == ["graded", "12", "13", "1.5"]
+
+
+def test_a_learners_notebook_keeps_its_work_and_runs_after_an_update(tmp_path):
+    path = tmp_path / "13_capstone/13_capstone.ipynb"
+    path.parent.mkdir()
+    path.write_bytes(gzip.decompress((DATA / "notebook_1.ipynb.gz").read_bytes()))
+    assert main(["update", str(tmp_path)]) == 0
+    notebook = json.loads(path.read_bytes())
+    texts = [(each["cell_type"], "".join(each["source"])) for each in notebook["cells"]]
+    assert "my first try" in "".join(cell(notebook, "capstone_trial")["source"])
+    assert any("SEED = 7" in text for _, text in texts)
+    for kind, text in texts:
+        if kind == "code":
+            exec("\n".join(line for line in text.splitlines() if line.startswith("from ")), {})
