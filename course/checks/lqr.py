@@ -359,6 +359,3 @@ EXERCISES = (
     ),
     Exercise("lqr_gentle", gentle_visible, gentle_hidden, gentle_judge),
 )  # fmt: skip
-
-# Load the compiled backup now: grading forks its workers from a process that has imported this.
-backup(**next(backup_visible()))

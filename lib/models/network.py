@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.optim.adam import adam
 from tqdm.auto import trange
 
 from lib._support import validation
@@ -132,8 +133,7 @@ def fit(
         raise ValueError(f"weights must not be negative, got {weights.min():.3g} in them")
 
     rng, size = np.random.default_rng(seed), len(inputs)
-    optimiser = torch.optim.Adam(parameters, lr=learning_rate, fused=True)
-    optimiser.zero_grad()
+    adam_step = _adam(parameters)
     losses = theta.new_empty(steps)
     for step in trange(steps, desc="Training", leave=False) if progress else range(steps):
         drawn = rng.integers(size, size=batch_size) if size > batch_size else np.arange(size)
@@ -141,14 +141,28 @@ def fit(
         outputs = network(inputs.index_select(0, rows))
         chosen = None if weights is None else weights.index_select(0, rows)
         value = loss(outputs, targets.index_select(0, rows), chosen)
-        optimiser.param_groups[0]["lr"] = learning_rate * (1 - step / steps)
-        value.backward()
-        optimiser.step()
-        optimiser.zero_grad()
+        gradients = torch.autograd.grad(value, parameters, materialize_grads=True)
+        adam_step(gradients, learning_rate * (1 - step / steps))
         losses[step] = value.detach()
     if not (losses.isfinite().all() and all(p.isfinite().all() for p in parameters)):
         raise FloatingPointError("Training diverged: standardise the data, or lower learning_rate")
     return losses.numpy(force=True)
+
+
+def _adam(parameters: Sequence[Tensor]) -> Callable[[Sequence[Tensor], float], None]:
+    """PyTorch's Adam as a function. Its class, `torch.optim.Adam`, takes a second to load."""
+    values = [p.detach() for p in parameters]  # they share the parameters' memory
+    means, squares = ([torch.zeros_like(p) for p in values] for _ in range(2))
+    counts = [torch.zeros((), device=p.device) for p in values]
+
+    def step(gradients: Sequence[Tensor], rate: float) -> None:
+        adam(
+            values, [g.contiguous() for g in gradients], means, squares, [], counts, lr=rate,
+            beta1=0.9, beta2=0.999, eps=1e-8, weight_decay=0, amsgrad=False, maximize=False,
+            fused=True,
+        )  # fmt: skip
+
+    return step
 
 
 def _examples(name: str, data: Any, size: int | None, theta: Tensor) -> Tensor:

@@ -20,12 +20,9 @@ class Table(NamedTuple):
     R: ndarray  # (S, A)
 
 
-def table(mdp: MDP, policy: ndarray | None = None) -> Table:
-    """Given (S,) actions, the model in which each state has that one action alone."""
+def table(mdp: MDP) -> Table:
+    """The model as plain arrays, which compiled code can read."""
     P, R = mdp.transitions, mdp.rewards
-    if policy is not None:
-        rows = mdp.n_actions * np.arange(mdp.n_states) + policy
-        P, R = P[rows], R.reshape(-1, 1)[rows]
     # Unsigned indices spare the compiled code a test for negative ones.
     first, successors = (a.astype(np.uint32) for a in (P.indptr, P.indices))
     return Table(first, successors, P.data, R)
