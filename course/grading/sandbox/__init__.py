@@ -4,6 +4,7 @@ Landlock decides which files it may touch. seccomp takes away the network, other
 changes to files' metadata, which Landlock does not cover. Resource limits bound the rest.
 """
 
+import importlib.util
 import os
 import platform
 import signal
@@ -41,6 +42,9 @@ def readable() -> list[Path]:
     python += [*site.getsitepackages(), f"{sys.base_prefix}/lib"]
     if site.ENABLE_USER_SITE:
         python.append(site.getusersitepackages())
+    # The libraries may be borrowed from another environment, as on a cluster.
+    specs = map(importlib.util.find_spec, ("numpy", "scipy", "torch", "matplotlib", "mujoco"))
+    python += [str(Path(spec.origin).parents[1]) for spec in specs if spec and spec.origin]
     ours = [*lib.__path__, *course.__path__, str(resources.find("assets"))]
     return [path for path in map(Path, [*python, *ours, *_SYSTEM]) if path.exists()]
 
