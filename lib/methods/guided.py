@@ -34,6 +34,7 @@ def by_gps(
     """Of its iterations, the policy that does best alone is kept."""
     if not isinstance(settings, Settings | None):
         raise ValueError(f"settings must be a lib.gps.Settings, got {settings!r:.60}")
+    validation.count("iterations", iterations)
     starts, horizon = problem.starts[:MOST_STARTS], Horizon(problem, problem.horizon)
     each_iteration = len(starts) * steps_per_iteration(problem, problem.horizon)
     budget.need(10 * each_iteration, "guided policy search")
@@ -57,7 +58,7 @@ def by_gps(
     search = Search(task, untrained, guess=plans.act, settings=settings or usual, seed=seed)
 
     states: list[State] = []
-    while len(states) < validation.count("iterations", iterations) and budget.left > each_iteration:
+    while len(states) < iterations and budget.left > each_iteration:
         states.append(search.step())
 
     def alone(state: State) -> float:

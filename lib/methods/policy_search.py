@@ -53,11 +53,13 @@ class Attempt:
     def generation(self, share: float = 1.0) -> None:
         """Ask, run and tell. The runs last for this share of the horizon."""
         horizon = max(1, round(share * self.problem.horizon))
-        problem, thetas = replace(self.problem, horizon=horizon), self.search.ask()
+        is_whole = horizon == self.problem.horizon
+        problem = self.problem if is_whole else replace(self.problem, horizon=horizon)
+        thetas = self.search.ask()
         starts = np.tile(problem.starts, (len(thetas), 1, 1))
         run, costs = run_and_cost(problem, partial(self.act, thetas), starts)
         costs = costs.mean(axis=-1)
-        if horizon == self.problem.horizon and costs.min() < self.least_cost:
+        if is_whole and costs.min() < self.least_cost:
             self.best, self.least_cost = thetas[costs.argmin()], costs.min()
         if isinstance(self.search, PI2):  # it wants each step's cost
             steps = problem.step_cost(run.states[:-1], run.controls)

@@ -125,19 +125,19 @@ def fit(
     steps, batch_size = validation.count("steps", steps), validation.count("batch_size", batch_size)
     learning_rate = validation.positive("learning_rate", learning_rate)
     parameters = [p for p in network.to(device).parameters() if p.requires_grad]
-    theta = parameters[0]  # the data takes its precision and its device
-    inputs = _examples("inputs", inputs, None, theta)
-    targets = _examples("targets", targets, len(inputs), theta)
-    weights = None if weights is None else _examples("weights", weights, len(inputs), theta)
+    parameter = parameters[0]  # the data takes its precision and its device
+    inputs = _examples("inputs", inputs, None, parameter)
+    targets = _examples("targets", targets, len(inputs), parameter)
+    weights = None if weights is None else _examples("weights", weights, len(inputs), parameter)
     if weights is not None and weights.ndim == 1 and weights.min() < 0:
         raise ValueError(f"weights must not be negative, got {weights.min():.3g} in them")
 
     rng, size = np.random.default_rng(seed), len(inputs)
     adam_step = _adam(parameters)
-    losses = theta.new_empty(steps)
+    losses = parameter.new_empty(steps)
     for step in trange(steps, desc="Training", leave=False) if progress else range(steps):
         drawn = rng.integers(size, size=batch_size) if size > batch_size else np.arange(size)
-        rows = torch.as_tensor(drawn, device=theta.device)
+        rows = torch.as_tensor(drawn, device=parameter.device)
         outputs = network(inputs.index_select(0, rows))
         chosen = None if weights is None else weights.index_select(0, rows)
         value = loss(outputs, targets.index_select(0, rows), chosen)
@@ -165,9 +165,9 @@ def _adam(parameters: Sequence[Tensor]) -> Callable[[Sequence[Tensor], float], N
     return step
 
 
-def _examples(name: str, data: Any, size: int | None, theta: Tensor) -> Tensor:
+def _examples(name: str, data: Any, size: int | None, parameter: Tensor) -> Tensor:
     array = validation.floats(name, data)
     if array.ndim == 0 or (size is not None and len(array) != size):
         expected = "one row per example" if size is None else f"{size} rows, as inputs has"
         raise ValueError(f"{name} must have {expected}, got shape {array.shape}")
-    return like(np.require(array, requirements=["C", "W"]), theta)
+    return like(np.require(array, requirements=["C", "W"]), parameter)
