@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from course import CourseError
+from course.authoring.commands import add_authoring_commands
 
 
 def start(options: argparse.Namespace) -> int:
@@ -51,19 +52,6 @@ def _workspace(folder: Path | None) -> Path:
     raise CourseError(f"There are no lessons in {folder or 'work'}: `course start` copies them.")
 
 
-def build(options: argparse.Namespace) -> int:
-    from course.build import build
-
-    stale = build(_checkout(), options.lessons, check=options.check)
-    for name in stale:
-        print(
-            f"notebooks/{name} {'is out of date: run `course build`' if options.check else 'built'}"
-        )
-    if not stale:
-        print("notebooks/ is up to date.")
-    return 1 if stale and options.check else 0
-
-
 def grade(options: argparse.Namespace) -> int:
     from course.grading.classroom import grade_class
 
@@ -88,36 +76,12 @@ def mark(options: argparse.Namespace) -> int:
     return open_lab(options.folder, "/formgrader/gradebook", options.lab_options)
 
 
-def bundle(options: argparse.Namespace) -> int:
-    from course.bundle import bundle
-    from lib._support import resources
-
-    lessons = bundle(resources.find("notebooks").parent, options.zip, options.lessons)
-    print(f"{options.zip} holds {', '.join(lessons)}.")
-    return 0
-
-
-def book(options: argparse.Namespace) -> int:
-    from course.book import build_book
-
-    warnings = build_book(_checkout(), options.out, options.lessons, fresh=options.fresh)
-    print(warnings, end="", file=sys.stderr)
-    print(f"Open {(options.out / 'index.html').resolve().as_uri()}")
-    return 1 if warnings else 0
-
-
 def train(options: argparse.Namespace) -> int:
     from course.training import train
 
     out = options.out or Path(f"{options.task}.npz")
     train(options.task, out, seed=options.seed, method=options.method)
     return 0
-
-
-def _checkout() -> Path:
-    from lib._support import resources
-
-    return Path.cwd() if Path("solutions").is_dir() else resources.find("notebooks").parent
 
 
 def make_parser() -> argparse.ArgumentParser:
@@ -145,9 +109,7 @@ def make_parser() -> argparse.ArgumentParser:
     sub = command(update, "Move your answers into the lessons' new versions.")
     sub.add_argument("folder", nargs="?", type=Path, help="default: work, or the current folder")
 
-    sub = command(build, "Make the students' notebooks/ from solutions/.")
-    sub.add_argument("lessons", nargs="*", help="default: all")
-    sub.add_argument("--check", action="store_true", help="change nothing; fail if out of date")
+    add_authoring_commands(command)
 
     sub = command(grade, "Grade a class.")
     sub.add_argument(
@@ -179,15 +141,6 @@ def make_parser() -> argparse.ArgumentParser:
 
     sub = command(mark, "Open formgrader, to mark written answers.")
     sub.add_argument("folder", type=Path, help="the --out of `course grade`")
-
-    sub = command(bundle, "Make a zip for students, with no answers in it.")
-    sub.add_argument("zip", type=Path)
-    sub.add_argument("lessons", nargs="*", help="default: all")
-
-    sub = command(book, "Make the web book, with the worked answers in it.")
-    sub.add_argument("lessons", nargs="*", help="default: all")
-    sub.add_argument("--out", type=Path, default=Path("book"), metavar="DIR", help="default: book")
-    sub.add_argument("--fresh", action="store_true", help="run unchanged lessons again too")
 
     sub = command(train, "Train a robot's policy by guided policy search.")
     sub.add_argument("task", help="swimmer, walker, walker-terrain, walker-pushes or walker-rough")

@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import re
 from collections.abc import Callable, Iterator
 from sys import getprofile, setprofile
 from types import FrameType
@@ -38,7 +39,8 @@ class Watch:
         if module == "__main__":
             self.names.update((frame.f_code.co_name, *frame.f_code.co_names))
         elif not self.borrowed:
-            off_limits = module != __name__ and f"{module}.".startswith(self.prefixes)
+            is_check = re.fullmatch(r"course\.lessons\.\w+\.checks", str(module))
+            off_limits = is_check or module != __name__ and f"{module}.".startswith(self.prefixes)
             # An import runs a module's top level, and is no use of it.
             if off_limits and not any(f.f_code.co_name == "<module>" for f in _callers(frame)):
                 self.borrowed = f"{module}.{frame.f_code.co_name}"

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from course import PRACTICE_SEED
 from course.checks.display import show_case
 
 Case = dict[str, Any]  # a function's arguments, in order
@@ -34,6 +35,8 @@ class Exercise:
         uses: the functions of a check that runs several together. Such a check has no points.
         may_change: arguments that a right answer may modify in place.
         reference: a right answer, which a learner who is stuck may borrow to go on with the lesson.
+            An exercise that has one is *guided*. One that has none is the learner's *own*.
+        part_of: the function that this checks, where several checks share the points of one answer.
     """
 
     name: str
@@ -45,15 +48,21 @@ class Exercise:
     uses: tuple[str, ...] = ()
     may_change: tuple[str, ...] = ()
     reference: Callable[..., Any] | None = None
+    part_of: str | None = None
+
+    @property
+    def is_own(self) -> bool:
+        return self.reference is None and not self.uses
 
     @property
     def functions(self) -> tuple[str, ...]:
-        return self.uses or (self.name,)
+        return self.uses or (self.part_of or self.name,)
 
     def cases(self, seed: int | None) -> list[Case]:
-        """The visible cases and, given a seed, the hidden ones."""
-        hidden = [] if seed is None else self.hidden(np.random.default_rng(seed))
-        return [*self.visible(), *hidden]
+        """Those of the notebook's check and, for any seed but that one, more of the same kind."""
+        seeds = [PRACTICE_SEED] if seed in (None, PRACTICE_SEED) else [PRACTICE_SEED, seed]
+        drawn = [case for each in seeds for case in self.hidden(np.random.default_rng(each))]
+        return [*self.visible(), *drawn]
 
     def diagnose(self, report: Report, seed: int | None) -> str | None:
         """What is wrong with a probe's report, or None if every case passed."""

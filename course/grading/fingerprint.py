@@ -25,7 +25,7 @@ def fingerprint(work: Work, checks: Iterable[str], seed: int) -> str:
 @functools.cache
 def _code_digest() -> str:
     digest, ours = hashlib.sha256(), Path(course.__path__[0])
-    for folder in (Path(lib.__path__[0]), ours / "checks", ours / "grading"):
+    for folder in (Path(lib.__path__[0]), ours / "checks", ours / "lessons", ours / "grading"):
         for path in sorted(folder.rglob("*.py")):
             digest.update(path.read_bytes())
     return digest.hexdigest()

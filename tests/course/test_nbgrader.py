@@ -11,8 +11,8 @@ import pytest
 from nbgrader.api import Gradebook
 
 from course import CourseError
-from course.build import build
-from course.bundle import bundle
+from course.authoring.build import build
+from course.authoring.bundle import bundle
 from tests.course.submissions import LQR, MPPI, blank, grade, hand_in, solved, with_weights
 from tests.lessons.support import ROOT, answers, edited, sources
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from course.widgets.capstone import scoreboard
+from course.lessons.capstone.widgets import scoreboard
 from lib.tasks.contest.results import load_results
 from tests.lessons.reseeded import variables
 from tests.lessons.support import define

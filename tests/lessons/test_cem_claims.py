@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from course.widgets.cem import GENERATIONS, POPULATION, START, valley
+from course.lessons.cem.widgets import GENERATIONS, POPULATION, START, valley
 from lib.cem import CEM
 from lib.search import minimize
 from lib.systems.landscapes import sphere

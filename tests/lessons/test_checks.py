@@ -122,7 +122,7 @@ def test_in_the_notebook_too_one_mistake_costs_one_exercise(weights, capsys):
     answer = edited("06_mppi", "mppi_temperature", own, "mppi_weights(costs, middle)")
     function = define("06_mppi", "mppi_temperature", f"{weights}\n{answer}")
     before = dict(function.__globals__)
-    checker("06_mppi")("mppi_temperature", function, hidden=True)
+    checker("06_mppi")("mppi_temperature", function)
     assert "✓ mppi_temperature" in capsys.readouterr().out
     assert function.__globals__ == before
     if weights:

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from course.widgets.cmaes import MECHANISMS, descent
+from course.lessons.cmaes.widgets import MECHANISMS, descent
 from lib.cmaes import CMAES
 from lib.systems.landscapes import rosenbrock, sphere
 from lib.tasks.linear_balance import balance_cost

@@ -5,7 +5,7 @@ import functools
 import numpy as np
 import pytest
 
-from course.widgets.gps import TORQUES, bell, project
+from course.lessons.gps.widgets import TORQUES, bell, project
 from lib.gps import Search
 from tests.lessons.reseeded import variables
 

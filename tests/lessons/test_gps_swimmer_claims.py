@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from benchmarks import swimmer_baselines
-from course.widgets.gps_swimmer import paddle
+from course.lessons.gps_swimmer.widgets import paddle
 from tests.lessons.reseeded import variables
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from benchmarks import results
-from course.widgets.gps_walker import Playground
+from course.lessons.gps_walker.widgets import Playground
 from lib.gps import Settings, load_policy
 from lib.tasks import Training
 from tests.lessons.reseeded import variables

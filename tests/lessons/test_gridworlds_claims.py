@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from course.widgets.gridworlds import SWEEPS, GridPainter
+from course.lessons.gridworlds.widgets import SWEEPS, GridPainter
 from lib.systems.gridworld import ACTIONS, GridWorld
 from lib.tabular import MDP, greedy_actions, value_iteration
 from tests.course.lab import Notebook, running_lab

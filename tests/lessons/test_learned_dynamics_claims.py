@@ -3,7 +3,7 @@
 import pytest
 import torch
 
-from course.widgets import learned_dynamics as widgets
+from course.lessons.learned_dynamics import widgets
 from tests.course.lab import Notebook, running_lab
 from tests.lessons.reseeded import FEW_SEEDS, variables
 

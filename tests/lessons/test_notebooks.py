@@ -92,7 +92,7 @@ def test_source_follows_the_pattern(lesson):
 
     for name, exercise in exercises(lesson).items():
         call = f'check("{name}", {", ".join(exercise.functions)}'
-        calls = f"{call})" if exercise.uses else f"{call}); {call}, hidden=True)"
+        calls = f"{call})"
         assert ast.dump(ast.parse(cells[f"{name}-check"]["source"])) == ast.dump(ast.parse(calls))
         assert (marks.pop(f"{name}-check")["points"] == 0) == bool(exercise.uses)
         assert exercise.uses or marks.pop(name)["solution"]

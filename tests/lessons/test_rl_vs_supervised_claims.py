@@ -6,7 +6,7 @@ import pytest
 import torch
 from scipy.stats import spearmanr
 
-from course.widgets.rl_vs_supervised import road_test
+from course.lessons.rl_vs_supervised.widgets import road_test
 from tests.lessons import test_widgets
 from tests.lessons.reseeded import FEW_SEEDS, variables
 

@@ -5,7 +5,7 @@ import itertools
 import pytest
 import torch
 
-from course.widgets.tensors import SHAPES, broadcasting, descent
+from course.lessons.tensors.widgets import SHAPES, broadcasting, descent
 from tests.lessons.reseeded import variables
 
 

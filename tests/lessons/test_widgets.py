@@ -12,7 +12,9 @@ from course.widgets.explorer import Explorer
 from lib.plots.style import use_style
 from tests.lessons.support import LESSONS
 
-MODULES = [importlib.import_module(f"course.widgets.{topic_of(lesson)}") for lesson in LESSONS]
+MODULES = [
+    importlib.import_module(f"course.lessons.{topic_of(lesson)}.widgets") for lesson in LESSONS
+]
 EXPLORERS = [
     pytest.param(function, id=f"{module.__name__}.{name}")
     for module in MODULES

@@ -150,7 +150,7 @@ def cores() -> int:
 
 
 def _modules_of(lessons: Collection[str]) -> list[str]:
-    modules = {f"course.checks.{topic_of(lesson)}" for lesson in lessons}
+    modules = {f"course.lessons.{topic_of(lesson)}.checks" for lesson in lessons}
     modules.update(*(inspect_code(templates()[lesson].setup).modules for lesson in lessons))
     return [worker.__name__, *sorted(modules), f"{__package__}.preload"]
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from types import FunctionType
 from typing import Any
 
-_PACKAGES = ("course.checks.", "lib.")
+_PACKAGES = ("course.checks.", "course.lessons.", "lib.")
 
 
 class Seal:

@@ -44,7 +44,7 @@ class Kernel:
         self._checked: list[tuple[str, Sequence[Callable[..., Any]]]] = []
         sys.modules["__main__"] = self._shell.user_module
 
-        def note_check(_: checker, name: str, *functions: Any, hidden: bool = False) -> None:
+        def note_check(_: checker, name: str, *functions: Any) -> None:
             self._checked.append((name, functions))
 
         checker.__call__ = note_check  # type: ignore[method-assign, assignment]

@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from course.checks.cases import tensor
 from course.checks.compare import as_arrays, matches, need_shape
 from course.checks.display import show
 from course.checks.exercise import Case, Exercise, Wrong
@@ -18,10 +19,6 @@ from lib.systems.pendulum import Pendulum
 
 LIBRARY = ("lib.mppi", "lib.weighting")
 SIZES = ((3, 4, 2), (4, 4, 4), (1, 5, 1), (9, 40, 3))  # (T, K, m)
-
-
-def tensor(values: Any) -> Tensor:
-    return torch.tensor(values, dtype=torch.float64)
 
 
 def add(x: Tensor, u: Tensor) -> Tensor:

@@ -8,9 +8,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from course.checks.cases import tensor
 from course.checks.compare import as_arrays, matches, need_shape
 from course.checks.exercise import Case, Exercise, Wrong
-from course.checks.mppi import tensor
 from lib._support.arrays import like
 from lib.models.dynamics import advance, change, features
 from lib.poses import seen_from, wrap

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from course.checks.cases import SIZES, Function, array, failed_together, tilted_covariance
 from course.checks.compare import as_arrays, close, matches, need_shape
 from course.checks.display import show
 from course.checks.exercise import Case, Exercise, Wrong
-from course.checks.sampling import SIZES, Function, array, failed_together, tilted_covariance
 from lib import weighting
 from lib.search import square_root
 from lib.systems.cartpole import CartPole

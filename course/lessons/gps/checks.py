@@ -8,7 +8,7 @@ import torch
 
 from course.checks.compare import as_arrays, close, matches
 from course.checks.exercise import Case, Exercise, Wrong
-from course.checks.lqr import SIZES, positive_definite, random_problem, small_problem
+from course.checks.linear_cases import SIZES, positive_definite, random_problem, small_problem
 from lib.derivatives import sigma_points
 from lib.gps import equations
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from course.checks.compare import as_arrays, close, matches
 from course.checks.exercise import Case, Exercise, Wrong
-from course.checks.lqr import SIZES, Pair, positive_definite, random_problem, small_problem
+from course.checks.linear_cases import SIZES, Pair, positive_definite, random_problem, small_problem
 from lib import derivatives, lqr
 from lib.ilqr import LinearGaussian, state_covariances
 from lib.simulation import simulate

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from course.checks.cases import Function, array, failed_together
 from course.checks.compare import as_arrays, close, matches, need_shape
 from course.checks.exercise import Case, Exercise, Wrong
-from course.checks.sampling import Function, array, failed_together
 from lib.tasks.contest import swing_up
 from lib.tasks.contest.swing_up import MODEL, PUSH_STEP, STEPS
 

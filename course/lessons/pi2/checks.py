@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from course.checks.cases import Function, array, failed_together
 from course.checks.compare import as_arrays, close, matches, need_shape
 from course.checks.display import show
 from course.checks.exercise import Case, Exercise, Wrong
-from course.checks.sampling import Function, array, failed_together
 from lib import pi2, weighting
 from lib.models.movement_primitive import DAMPING, STIFFNESS
 from lib.systems.via_point_arm import ViaPointArm

@@ -1,9 +1,12 @@
-"""What the checks of the lessons on parameter search, and of the capstone, share."""
+"""Pieces of cases that the checks of several lessons share."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+
+if TYPE_CHECKING:
+    from torch import Tensor
 
 Function = Callable[..., Any]
 
@@ -12,6 +15,12 @@ SIZES = ((5, 2), (4, 4), (3, 1), (30, 6))  # (K, n)
 
 def array(values: Any) -> np.ndarray:
     return np.array(values, dtype=float)
+
+
+def tensor(values: Any) -> "Tensor":
+    import torch  # slow to load, and half of the lessons do without it
+
+    return torch.tensor(values, dtype=torch.float64)
 
 
 def tilted_covariance(rng: np.random.Generator, n: int) -> np.ndarray:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from course import CourseError
-from course.build import build
+from course.authoring.build import build
 from course.syllabus import shipped
 from lib._support.files import write_atomically
 
