@@ -41,6 +41,15 @@ class checker:
         if replaced:
             print(replacement_note(replaced))
 
+    def summary(self) -> None:
+        """Check every answer as it is now."""
+        namespace = sys._getframe(1).f_globals
+        for name, exercise in self._exercises.items():
+            try:
+                self(name, *(namespace[function] for function in exercise.functions))
+            except (CheckFailed, KeyError):
+                print(f"✗ {name} does not pass yet.")
+
     def reference(self, name: str) -> Callable[..., Any]:
         """A right answer to go on with: `name = check.reference("name")`. It earns nothing."""
         right = self._find(name).reference
