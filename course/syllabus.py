@@ -1,14 +1,29 @@
-"""The lessons, as plain data."""
+"""The lessons, as syllabus.toml lists them."""
 
+import re
+import tomllib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from course import CourseError
 from lib._support import resources
+
+SYLLABUS = "course/syllabus.toml"  # within a checkout
+NAME_RULE = "a lesson's name is a number and a topic in lower case, such as 14_sac or 02b_gaussians"
 
 
 def topic_of(lesson: str) -> str:
-    """The name of a lesson's modules in `course.checks` and `course.widgets`."""
+    """The name of a lesson's folder in `course.lessons`."""
     return lesson.partition("_")[2]
+
+
+def number_of(lesson: str) -> str:
+    return lesson.partition("_")[0]
+
+
+def is_lesson_name(name: str) -> bool:
+    return re.fullmatch(r"[0-9]+[a-z]?_[a-z][a-z0-9_]*", name) is not None
 
 
 @dataclass(frozen=True)
@@ -16,6 +31,11 @@ class Lesson:
     name: str  # of its folder, its notebook and its nbgrader assignment
     title: str
     summary: str
+
+    @property
+    def number(self) -> str:
+        """As a reader sees it: "6" for 06_mppi, and "2b" for 02b_gaussians."""
+        return _unpadded(number_of(self.name))
 
     @property
     def place(self) -> str:
@@ -28,78 +48,43 @@ class Lesson:
         return resources.find("notebooks", self.place)
 
 
-LESSONS = (
-    Lesson(
-        "00_tensors",
-        "Tensors and batches",
-        "Simulate thousands of trajectories at once, and train a small network.",
-    ),
-    Lesson(
-        "01_rl_vs_supervised",
-        "Why not supervised learning?",
-        "Watch a cloned policy drift away from its data, and mend it.",
-    ),
-    Lesson(
-        "02_gridworlds",
-        "Values and policies in a gridworld",
-        "Compute V, Q and the best policy, with a model and without one.",
-    ),
-    Lesson(
-        "03_cem",
-        "The cross-entropy method",
-        "Find a policy for the cart-pole by keeping the best of many guesses.",
-    ),
-    Lesson(
-        "04_cmaes",
-        "CMA-ES",
-        "Let the search learn its own shape and step size.",
-    ),
-    Lesson(
-        "05_pi2",
-        "Policy improvement with path integrals",
-        "Weigh each step by its cost-to-go, and steer an arm through a point.",
-    ),
-    Lesson(
-        "06_mppi",
-        "Model predictive path integral control",
-        "Swing up a pendulum with no policy, by replanning at every step.",
-    ),
-    Lesson(
-        "07_learned_dynamics",
-        "MPPI on a learned model",
-        "Learn how a car moves from data, then park it.",
-    ),
-    Lesson(
-        "08_lqr",
-        "The linear-quadratic regulator",
-        "Solve one control problem exactly, and balance a cart-pole with the answer.",
-    ),
-    Lesson(
-        "09_ilqr",
-        "Iterative LQR",
-        "Swing up the cart-pole by solving one LQR problem after another.",
-    ),
-    Lesson(
-        "10_gps",
-        "Constrained guided policy search",
-        "Let trajectories teach a network, and adapt to what it can learn.",
-    ),
-    Lesson(
-        "11_gps_swimmer",
-        "A network learns to swim",
-        "Meet MuJoCo, and train a swimmer with guided policy search.",
-    ),
-    Lesson(
-        "12_gps_walker",
-        "A network learns to walk",
-        "Train a walker for flat ground, slopes and pushes.",
-    ),
-    Lesson(
-        "13_capstone",
-        "Which method, when?",
-        "Race six methods on one task, then bring a robot of your own.",
-    ),
-)
+def read_syllabus(path: Path) -> tuple[Lesson, ...]:
+    try:
+        entries = tomllib.loads(path.read_text("utf-8-sig")).get("lesson", [])
+        lessons = tuple(Lesson(**entry) for entry in entries)
+    except ValueError as error:
+        raise CourseError(f"{path} is not valid TOML: {error}") from None
+    except TypeError:
+        raise CourseError(
+            f"In {path}, each [[lesson]] has a name, a title and a summary."
+        ) from None
+    topics: dict[str, str] = {}
+    for name in (str(lesson.name) for lesson in lessons):
+        if not is_lesson_name(name):
+            raise CourseError(f"{path} lists {name!r}, but {NAME_RULE}.")
+        if topic_of(name) in topics:
+            raise CourseError(f"{path} lists {topics[topic_of(name)]} and {name}, on one topic.")
+        topics[topic_of(name)] = name
+    return lessons
+
+
+def lesson_called(typed: str, names: Iterable[str]) -> str:
+    """The one of `names` that a user means by "06_mppi", "06" or "6"."""
+    names, wanted = list(names), typed.lower().rstrip("/\\")
+    numbered = [name for name in names if _unpadded(number_of(name)) == _unpadded(wanted)]
+    found = [wanted] if wanted in names else numbered
+    if len(found) > 1:
+        raise CourseError(f"{typed} could be {' or '.join(found)}: give the whole name.")
+    if not found:
+        raise CourseError(f"No lesson is called {typed}. There are: {', '.join(names)}.")
+    return found[0]
+
+
+def _unpadded(number: str) -> str:
+    return re.sub(r"^0+(?=\d)", "", number)
+
+
+LESSONS = read_syllabus(Path(__file__).with_suffix(".toml"))
 
 
 def shipped() -> list[Lesson]:

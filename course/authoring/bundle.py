@@ -16,7 +16,7 @@ _FILES = (
 )  # fmt: skip
 _FOLDERS = {
     "lib": {".py", ".typed"},
-    "course": {".py", ".js", ".css", ".html"},
+    "course": {".py", ".js", ".css", ".html", ".toml", ".json"},
     "assets": {".xml", ".txt", ".npz", ".json", ".csv"},
 }
 _README = """\
