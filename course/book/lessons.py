@@ -34,7 +34,16 @@ def read(root: Path, lesson: Lesson) -> NotebookNode:
     notebook = nbformat.read(source(root, lesson), as_version=4)
     for cell in notebook.cells:
         cell.source = HIDDEN_TESTS.sub("", cell.source)
+        _inline_attachments(cell)
     return notebook
+
+
+def _inline_attachments(cell: NotebookNode) -> None:
+    """MyST-NB does not read a cell's attachments, so each becomes a data URI."""
+    for name, bundle in cell.pop("attachments", {}).items():
+        kind, data = next(iter(bundle.items()))
+        uri = f"data:{kind};base64,{''.join(data.split())}"
+        cell.source = cell.source.replace(f"attachment:{name}", uri)
 
 
 def add_outputs(notebook: NotebookNode, kept: Path, *, fresh: bool) -> None:
