@@ -6,6 +6,17 @@ from collections.abc import Callable
 from pathlib import Path
 
 
+def new(options: argparse.Namespace) -> int:
+    from course.authoring.new import new
+
+    settings = {key: getattr(options, key) for key in ("guided", "points", "title", "summary")}
+    for name in new(_checkout(), options.lesson, options.exercise, **settings):
+        print(f"{name} written")
+    print("If the notebook is open in JupyterLab, choose File ▸ Reload Notebook from Disk.")
+    print(f"Edit it and its checks, then run `course build {options.lesson}`.")
+    return 0
+
+
 def build(options: argparse.Namespace) -> int:
     from course.authoring.build import build
 
@@ -44,6 +55,14 @@ def _checkout() -> Path:
 
 
 def add_authoring_commands(command: Callable[..., argparse.ArgumentParser]) -> None:
+    sub = command(new, "Add a lesson, or an exercise to a lesson.")
+    sub.add_argument("lesson", help="such as 14_sac; or the number of a lesson that exists")
+    sub.add_argument("exercise", nargs="?", help="the function that students will write")
+    sub.add_argument("--guided", action="store_true", help="students can read and borrow an answer")
+    sub.add_argument("--points", type=float, default=2, help="of the exercise; default: 2")
+    sub.add_argument("--title", help="of a new lesson")
+    sub.add_argument("--summary", help="of a new lesson, in one sentence")
+
     sub = command(build, "Make the students' notebooks/ from solutions/.")
     sub.add_argument("lessons", nargs="*", help="default: all")
     sub.add_argument("--check", action="store_true", help="change nothing; fail if out of date")
