@@ -1,1 +1,1 @@
-"""The lessons' widgets, one module per lesson, on two shared parts: `explorer` and `player`."""
+"""What the lessons' widgets, clips and long waits are made of. All of it outlasts the kernel."""

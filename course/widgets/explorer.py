@@ -16,8 +16,10 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
+from course.widgets.live import LiveFigure, picture
 
-class Explorer(ipywidgets.VBox):
+
+class Explorer(LiveFigure, ipywidgets.VBox):
     """Controls above a figure and a caption.
 
     `figure` comes with its axes' labels, limits and legends set, and those stay. `draw` takes the
@@ -35,7 +37,6 @@ class Explorer(ipywidgets.VBox):
         self.image = ipywidgets.Image(format="png", layout={"width": f"{figure.bbox.width:.0f}px"})
         self.caption = ipywidgets.HTML()
         for control in controls.values():
-            control.style.description_width = "initial"
             control.observe(lambda _: self.refresh(), "value")
         row = ipywidgets.HBox(list(controls.values()), layout={"flex_flow": "row wrap"})
         super().__init__([row, self.image, self.caption])
@@ -64,13 +65,18 @@ class Explorer(ipywidgets.VBox):
     def _artists(self) -> list[Artist]:
         return [artist for ax in self._figure.axes for artist in ax.get_children()]
 
-    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
-        """With a still picture, for readers that cannot run widgets."""
-        still = {"image/png": bytes(self.image.value), "text/plain": "An interactive figure"}
-        return super()._repr_mimebundle_(**options) | still
+    def still(self) -> str:
+        image = picture(bytes(self.image.value), "The figure, as it was left")
+        return f"{image}<div>{self.caption.value}</div>"
 
 
 def log_slider(label: str, value: float, low: float, high: float) -> ipywidgets.FloatLogSlider:
+    """Ten steps to each factor of ten. It reads 1,000 and 0.01, with no exponent."""
     return ipywidgets.FloatLogSlider(
-        value=value, min=np.log10(low), max=np.log10(high), step=0.1, description=label
+        value=value,
+        min=np.log10(low),
+        max=np.log10(high),
+        step=0.1,
+        description=label,
+        readout_format=",.3~r",
     )

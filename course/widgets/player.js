@@ -1,37 +1,42 @@
-function render({ model, el }) {
-  el.innerHTML = `
-    <div class="clip-stage"></div>
+function addControls(image, duration) {
+  const player = image.parentElement;
+  const bytes = Uint8Array.from(atob(image.src.split(",")[1]), (c) => c.charCodeAt(0));
+  player.innerHTML = `
+    <div class="clip-stage">${new TextDecoder().decode(bytes)}</div>
     <div style="display: flex; gap: 8px; align-items: center; max-width: 480px">
       <button type="button" style="width: 5em">Pause</button>
       <input type="range" min="0" max="0.999" step="0.001" aria-label="Time" style="flex: 1">
       <output style="width: 4em"></output>
     </div>`;
-  const [stage, button, scrubber, clock] = [".clip-stage", "button", "input", "output"].map(
-    (selector) => el.querySelector(selector),
+  const [svg, button, scrubber, clock] = ["svg", "button", "input", "output"].map((selector) =>
+    player.querySelector(selector),
   );
-  const svg = () => stage.firstElementChild;
+  let [paused, visible, timer] = [false, false, 0];
 
-  function setPaused(paused) {
-    paused ? svg().pauseAnimations() : svg().unpauseAnimations();
-    button.textContent = paused ? "Play" : "Pause";
-  }
-  function load() {
-    stage.innerHTML = model.get("svg");
-    setPaused(false);
-  }
-  load();
-  model.on("change:svg", load);
-  button.onclick = () => setPaused(!svg().animationsPaused());
-  scrubber.oninput = () => {
-    setPaused(true);
-    svg().setCurrentTime(scrubber.value * model.get("duration"));
-  };
-  const timer = setInterval(() => {
-    const time = svg().getCurrentTime() % model.get("duration");
-    if (!svg().animationsPaused()) scrubber.value = time / model.get("duration");
+  function showTime() {
+    const time = svg.getCurrentTime() % duration;
+    if (!paused) scrubber.value = time / duration;
     clock.textContent = `${time.toFixed(2)} s`;
-  }, 50);
-  return () => clearInterval(timer);
+  }
+  function update() {
+    const playing = visible && !paused;
+    playing ? svg.unpauseAnimations() : svg.pauseAnimations();
+    button.textContent = paused ? "Play" : "Pause";
+    clearInterval(timer);
+    if (playing) timer = setInterval(showTime, 50);
+    showTime();
+  }
+  button.onclick = () => {
+    paused = !paused;
+    update();
+  };
+  scrubber.oninput = () => {
+    paused = true;
+    svg.setCurrentTime(scrubber.value * duration);
+    update();
+  };
+  new IntersectionObserver((entries) => {
+    visible = entries.at(-1).isIntersecting;
+    update();
+  }).observe(player);
 }
-
-export default { render };

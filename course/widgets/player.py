@@ -1,34 +1,25 @@
 """A clip with a pause button and a scrubber."""
 
+from html import escape
 from pathlib import Path
-from typing import Any
-
-import anywidget
-import traitlets
 
 from lib.plots.clip import Clip
 
+_SCRIPT = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
 
-class Player(anywidget.AnyWidget):
-    """The browser runs the animation, so scrubbing never waits for the kernel."""
 
-    _esm = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
-    svg = traitlets.Unicode().tag(sync=True)
-    duration = traitlets.Float().tag(sync=True)
+class Player(Clip):
+    """Plain HTML, so it plays with no kernel.
+
+    The controls come from the image's `onload`, which also runs inside an `ipywidgets.HTML`, where
+    a script would not. In an untrusted notebook Jupyter strips it, and the image plays alone.
+    """
 
     def __init__(self, clip: Clip) -> None:
-        super().__init__()
-        self.load(clip)
+        if not isinstance(clip, Clip):
+            raise TypeError(f"clip must be a Clip, got {type(clip).__name__}")
+        super().__init__(clip.svg, clip.duration)
 
-    def load(self, clip: Clip) -> None:
-        self.clip = clip
-        with self.hold_sync():
-            self.duration, self.svg = clip.duration, clip.svg
-
-    def _repr_mimebundle_(self, **options: Any) -> Any:
-        """With the plain clip, for readers that cannot run widgets."""
-        data, metadata = super()._repr_mimebundle_(**options) or ({}, {})
-        return data | {
-            "text/html": self.clip._repr_html_(),
-            "text/plain": repr(self.clip),
-        }, metadata
+    def _repr_html_(self) -> str:
+        script = escape(f"{_SCRIPT}addControls(this, {self.duration:g})")
+        return f'<div><img alt="An animation" src="{self.address}" onload="{script}"></div>'

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 from threadpoolctl import threadpool_limits
-from tqdm.auto import trange
 
 from lib._support import validation
+from lib._support.progress import ProgressBar
 from lib.gps import baselines
 from lib.gps.iteration import GuidedPolicySearch, State
 from lib.gps.log import Record, record, summary
@@ -76,7 +76,7 @@ class Search:
     def run(self, iterations: int, *, progress: bool = True) -> State:
         """Go on until this many iterations have been done in all."""
         done, iterations = len(self.history), validation.count("iterations", iterations, least=0)
-        with trange(done, iterations, desc=self.method, leave=False, disable=not progress) as bar:
+        with ProgressBar(range(done, iterations), self.method, shown=progress) as bar:
             for _ in bar:
                 bar.set_postfix_str(summary(self.step().history[-1]))
         return self.state

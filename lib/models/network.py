@@ -8,10 +8,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.optim.adam import adam
-from tqdm.auto import trange
 
 from lib._support import validation
 from lib._support.arrays import Array, as_floats, like
+from lib._support.progress import ProgressBar
 
 # (outputs, targets, weights or None) for one minibatch -> a number
 Loss = Callable[[Tensor, Tensor, Tensor | None], Tensor]
@@ -135,7 +135,7 @@ def fit(
     rng, size = np.random.default_rng(seed), len(inputs)
     adam_step = _adam(parameters)
     losses = parameter.new_empty(steps)
-    for step in trange(steps, desc="Training", leave=False) if progress else range(steps):
+    for step in ProgressBar(range(steps), "Training") if progress else range(steps):
         drawn = rng.integers(size, size=batch_size) if size > batch_size else np.arange(size)
         rows = torch.as_tensor(drawn, device=parameter.device)
         outputs = network(inputs.index_select(0, rows))

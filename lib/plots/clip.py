@@ -32,14 +32,19 @@ class Clip:
     svg: str
     duration: float  # s
 
+    @property
+    def address(self) -> str:
+        """The clip as a data URL."""
+        return f"data:image/svg+xml;base64,{base64.b64encode(self.svg.encode()).decode()}"
+
     def _repr_html_(self) -> str:
         """An object, since Chromium can freeze an image that is added while the page scrolls.
 
         In an untrusted notebook Jupyter strips the object, and leaves the image inside it.
         """
-        address = f"data:image/svg+xml;base64,{base64.b64encode(self.svg.encode()).decode()}"
-        image = f'<img alt="An animation" src="{address}">'
-        return f'<object data="{address}" style="max-width:100%" tabindex="-1">{image}</object>'
+        image = f'<img alt="An animation" src="{self.address}">'
+        options = 'style="max-width:100%" tabindex="-1"'
+        return f'<object data="{self.address}" {options}>{image}</object>'
 
     def __repr__(self) -> str:
         return f"Clip({self.duration:.1f} s)"

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from tqdm.auto import tqdm
 
 from lib._support.arrays import Array, to_numpy
+from lib._support.progress import ProgressBar
 from lib.gps import Policy, Settings
 from lib.ilqr import ilqr
 from lib.problem import Meter
@@ -53,7 +53,7 @@ def first_strokes(
         seed=int(rng.integers(2**63)),
     )
     steps = _SETTLED + _STROKE + task.horizon
-    with tqdm(desc="MPPI", total=steps, leave=False, disable=not progress) as bar:
+    with ProgressBar(label="MPPI", total=steps, shown=progress) as bar:
 
         def act(x: np.ndarray, _: int) -> Array:
             bar.update()

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 from threadpoolctl import threadpool_limits
-from tqdm.auto import tqdm
 
 from lib._support import validation
+from lib._support.progress import ProgressBar
 from lib.gps import Equations, Policy, Record, Search
 from lib.gps.log import summary
 from lib.gps.search import check_method
@@ -83,11 +83,11 @@ class Training:
                 self.step(bar)
         return self.policy
 
-    def progress_bar(self, shown: bool = True) -> tqdm:
+    def progress_bar(self, shown: bool = True) -> ProgressBar:
         total, done = sum(self.task.rounds), self.iterations_done
-        return tqdm(desc=self.task.name, total=total, initial=done, leave=False, disable=not shown)
+        return ProgressBar(label=self.task.name, total=total, done=done, shown=shown)
 
-    def step(self, bar: tqdm | None = None) -> None:
+    def step(self, bar: ProgressBar | None = None) -> None:
         """One iteration, in a new round if the last is over and the task has another."""
         if self.finished:
             raise ValueError(f"training has finished: all {len(self.task.rounds)} rounds are done")

@@ -6,6 +6,7 @@ from typing import Any
 
 import ipywidgets
 
+from course.widgets.live import LiveFigure
 from course.widgets.player import Player
 from lib.gps import Policy
 from lib.plots.clip import Clip
@@ -17,7 +18,7 @@ SECONDS = 6.0
 METRES = 6  # of ground to shape, after one level metre
 
 
-class Playground(ipywidgets.VBox):
+class Playground(LiveFigure, ipywidgets.VBox):
     """Shape the ground and choose a shove. Each change runs MuJoCo, and plays what happened."""
 
     def __init__(self, policies: Mapping[str, Policy]) -> None:
@@ -38,12 +39,13 @@ class Playground(ipywidgets.VBox):
         ]
         clip, caption = self._run()
         self.player, self.caption = Player(clip), ipywidgets.HTML(caption)
+        self.screen = ipywidgets.HTML(self.player._repr_html_())
         for control in (self.policy, self.force, self.time, *self.slopes):
             control.observe(lambda _: self.refresh(), "value")
         shove = ipywidgets.VBox([self.policy, self.force, self.time])
         ground = ipywidgets.HBox([ipywidgets.Label("slope (°)"), *self.slopes])
         row = ipywidgets.HBox([shove, ground], layout={"flex_flow": "row wrap"})
-        super().__init__([row, self.player, self.caption])
+        super().__init__([row, self.screen, self.caption])
 
     def refresh(self) -> None:
         try:
@@ -51,7 +53,8 @@ class Playground(ipywidgets.VBox):
         except Exception as error:  # Jupyter would only log it, and leave a stale picture
             self.caption.value = f"<b>{escape(f'{type(error).__name__}: {error}')}</b>"
             raise
-        self.player.load(clip)
+        self.player = Player(clip)
+        self.screen.value = self.player._repr_html_()
 
     def _run(self) -> tuple[Clip, str]:
         walker = Walker([0, *(slider.value for slider in self.slopes)])
@@ -63,7 +66,5 @@ class Playground(ipywidgets.VBox):
             return clip, f"It falls after {seconds:.1f} s, at {distance:.1f} m."
         return clip, f"It is still up after {seconds:.0f} s, at {distance:.1f} m."
 
-    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
-        """With the plain clip, for readers that cannot run widgets."""
-        plain = {"text/html": self.player.clip._repr_html_(), "text/plain": "An interactive clip"}
-        return super()._repr_mimebundle_(**options) | plain
+    def still(self) -> str:
+        return f"{self.screen.value}<div>{self.caption.value}</div>"

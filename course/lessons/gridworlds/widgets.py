@@ -1,6 +1,5 @@
 """The widget of 02_gridworlds: a grid to paint, solved again at every stroke."""
 
-import io
 from dataclasses import replace
 from html import escape
 from pathlib import Path
@@ -12,6 +11,7 @@ import numpy as np
 import traitlets
 from matplotlib.figure import Figure
 
+from course.widgets.live import LiveFigure, picture
 from lib.plots.grids import WALL_COLOUR, cell_colours, label, plot_grid
 from lib.systems.gridworld import ACTIONS, FLOOR, GOAL, START, TRAP, WALL, GridWorld
 from lib.tabular import greedy_actions, policy_iteration, q_values
@@ -28,7 +28,7 @@ class Board(anywidget.AnyWidget):
     cells: Any = traitlets.List().tag(sync=True)
 
 
-class GridPainter(ipywidgets.VBox):
+class GridPainter(LiveFigure, ipywidgets.VBox):
     """Value iteration on a map that the learner edits. `world` is the map as it now stands."""
 
     def __init__(self, world: GridWorld) -> None:
@@ -115,10 +115,7 @@ class GridPainter(ipywidgets.VBox):
         rows, columns = values.shape
         return [[cell((row, column)) for column in range(columns)] for row in range(rows)]
 
-    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
-        """With a still picture, for readers that cannot run widgets."""
-        figure, png = Figure(figsize=(5.6, 5.6)), io.BytesIO()
+    def still(self) -> str:
+        figure = Figure(figsize=(5.6, 5.6))
         plot_grid(self.world, self.values, self.arrows, ax=figure.subplots())
-        figure.savefig(png, format="png")
-        still = {"image/png": png.getvalue(), "text/plain": "A gridworld to paint"}
-        return super()._repr_mimebundle_(**options) | still
+        return f"{picture(figure, 'The map, as it was left')}<div>{self.caption.value}</div>"

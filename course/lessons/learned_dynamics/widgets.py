@@ -1,6 +1,5 @@
 """The widget of 07_learned_dynamics."""
 
-import io
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -13,6 +12,7 @@ from matplotlib.figure import Figure
 from torch import Tensor
 
 from course.lessons.learned_dynamics.figures import CAR_SHAPE, GOAL_SHAPE, draw_car, draw_lot
+from course.widgets.live import LiveFigure, picture
 from lib._support.arrays import Array
 from lib.mppi import rollout
 from lib.plots.style import BLUE, GREY, INK, RED
@@ -25,7 +25,7 @@ PATIENCE = 300  # steps, after which a car that has not arrived stops asking the
 SHOWN = 60  # paths
 
 
-class ParkingLot(anywidget.AnyWidget):
+class ParkingLot(LiveFigure, anywidget.AnyWidget):
     """MPPI drives the true car on `dynamics`, to a goal and among obstacles that can be dragged.
 
     The browser asks for each step, so no thread is needed, and a closed page costs nothing.
@@ -97,17 +97,15 @@ class ParkingLot(anywidget.AnyWidget):
             "steps": self.steps,
         }
 
-    def _repr_mimebundle_(self, **options: Any) -> Any:
-        """With a still picture, for readers that cannot run widgets."""
-        data, metadata = super()._repr_mimebundle_(**options) or ({}, {})
-        update, figure, png = self.controller.last_update, Figure(figsize=(6, 4)), io.BytesIO()
+    def still(self) -> str:
+        update, figure = self.controller.last_update, Figure(figsize=(6, 4))
         assert update is not None
         ax = figure.subplots()
-        draw_fan(ax, update.states[..., 0], update.states[..., 1], update.weights)
+        if not self._done():
+            draw_fan(ax, update.states[..., 0], update.states[..., 1], update.weights)
         draw_car(ax, self.state, color=BLUE)
         draw_lot(ax, self.goal, self.obstacles)
-        figure.savefig(png, format="png")
-        return data | {"image/png": png.getvalue(), "text/plain": "An interactive figure"}, metadata
+        return f"{picture(figure, 'The lot, as it was left')}<div>{self.frame['caption']}</div>"
 
 
 def _points(states: Tensor) -> str:

@@ -1,0 +1,227 @@
+"""A digest of a call: its code, and every value that the code can reach.
+
+Comments, line numbers and addresses in memory do not count, so it is the same in a new kernel.
+"""
+
+import dis
+import functools
+import hashlib
+import site
+import sys
+import sysconfig
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from types import CodeType, FunctionType, MappingProxyType, ModuleType
+from typing import Any
+
+import numpy as np
+import torch
+
+COURSE_PACKAGES = ("lib", "course")
+INSTALLED = (
+    *(sysconfig.get_path(kind) for kind in ("stdlib", "platstdlib", "purelib", "platlib")),
+    *site.getsitepackages(),
+    site.getusersitepackages(),
+)
+# With these, code can read values that it does not name.
+_OPAQUE = {"eval", "exec", "globals", "input", "get_ipython", "__import__"}
+_ATOMS = (type(None), bool, int, float, complex, str, type(...), type(NotImplemented), range)
+# What Python notes on a class for its own use, some of it only once the class has been used.
+_BOOKKEEPING = {
+    "__dict__", "__weakref__", "__doc__", "__slotnames__", "__firstlineno__", "__annotations__",
+    "__annotate_func__", "__annotations_cache__", "__dataclass_fields__", "__dataclass_params__",
+    "__orig_bases__", "__parameters__", "__protocol_attrs__", "_abc_impl",
+}  # fmt: skip
+
+
+class CannotTellError(Exception):
+    """The call reaches something whose changes cannot be seen."""
+
+
+def fingerprint(value: Any) -> str:
+    walk = _Walk()
+    try:
+        walk.add(value)
+    except CannotTellError:
+        raise
+    except Exception as error:  # pickling runs other people's code, which raises what it likes
+        raise CannotTellError(f"it uses something that cannot be compared ({error})") from error
+    return walk.digest.hexdigest()
+
+
+class _Walk:
+    def __init__(self) -> None:
+        self.digest = hashlib.sha256()
+        self._seen: dict[Any, tuple[int, Any]] = {}  # holds each value, so that no id is reused
+
+    def add(self, value: Any) -> None:
+        kind = type(value)
+        if kind in _ATOMS:
+            self._write(repr(value).encode())
+        elif kind is bytes:
+            self._write(b"bytes" + value)
+        elif kind is tuple:
+            self._add_all("tuple", *value)
+        elif kind in (set, frozenset):  # their order differs from one kernel to the next
+            self._add_all("set", *sorted(map(fingerprint, value)))
+        elif isinstance(value, np.generic | np.dtype):
+            self._write(repr(value).encode())
+        elif isinstance(value, ModuleType):
+            self._add_module(value, None)
+        elif self._is_new(id(value), value):
+            self._add_object(value)
+
+    def _add_object(self, value: Any) -> None:
+        kind = type(value)
+        if kind is list:
+            self._add_all("list", *value)
+        elif kind in (dict, MappingProxyType):
+            self._add_all("dict", *value.items())
+        elif kind is np.ndarray and not value.dtype.hasobject:
+            self._add_all("array", value.dtype, value.shape, value.tobytes())
+        elif isinstance(value, torch.Tensor):
+            self._add_all(kind, str(value.device), value.requires_grad, value.numpy(force=True))
+        elif kind is CodeType:
+            arguments = value.co_argcount, value.co_kwonlyargcount, value.co_flags
+            names = value.co_names, value.co_varnames, value.co_freevars
+            self._add_all(value.co_code, value.co_exceptiontable, value.co_consts, arguments, names)
+        elif kind is FunctionType:
+            self._add_function(value)
+        elif isinstance(value, type):
+            self._add_class(value)
+        elif kind is property:
+            self._add_all("property", value.fget, value.fset)
+        elif kind is functools.cached_property:
+            self._add_all("cached", value.func)
+        elif callable(value) and "__wrapped__" in dir(value) and _is_installed(kind.__module__):
+            self._add_all(kind, value.__wrapped__)  # functools.cache, staticmethod, Numba
+        elif kind is classmethod:
+            self._add_all(kind, value.__func__)
+        else:
+            self._add_instance(value)
+
+    def _add_instance(self, value: Any) -> None:
+        """By what pickle would save of it."""
+        kind = type(value)
+        if isinstance(value, np.ufunc):
+            return self._add_all("ufunc", value.__name__)
+        recipe = value.__reduce_ex__(4)
+        if isinstance(recipe, str):
+            return self._add_all(kind, getattr(value, "__module__", None), recipe)
+        make, arguments, state, items, pairs = (*recipe, None, None, None)[:5]
+        if isinstance(state, dict):
+            state = {
+                name: part
+                for name, part in state.items()
+                if not isinstance(getattr(kind, str(name), None), functools.cached_property)
+            }
+        self._add_all(kind, make, arguments, state or None if isinstance(state, dict) else state)
+        self._add_all(tuple(items or ()), tuple(pairs or ()))
+
+    def _add_function(self, function: FunctionType) -> None:
+        home = function.__globals__.get("__name__", "")
+        cells = tuple(cell.cell_contents for cell in function.__closure__ or () if _is_full(cell))
+        if _is_installed(home):  # its closure may hold the student's code, as a decorator's does
+            return self._add_all(home, function.__qualname__, _version(home), cells)
+        code = function.__code__
+        self._add_all(code, function.__defaults__, function.__kwdefaults__, cells, vars(function))
+        read, imported, attributes = _names(code)
+        is_ours = _is_ours(home)
+        if not is_ours and (opaque := _OPAQUE.intersection(read)):
+            raise CannotTellError(f"{function.__name__} uses {min(opaque)}")
+        self._add_variables(function.__globals__, read, attributes, is_ours)
+        for name in imported:
+            if not is_ours and not _is_ours(name):
+                self._add_module(__import__(name, fromlist=["*"]), None)
+
+    def _add_variables(
+        self, variables: Mapping[str, Any], names: Any, attributes: Any, is_ours: bool
+    ) -> None:
+        """Of the course's own, only what a student might replace: code and constants."""
+        for name in names:
+            if name not in variables:
+                continue
+            value = variables[name]
+            if isinstance(value, ModuleType):
+                self._add_module(value, attributes)
+            elif not is_ours or name.isupper() or isinstance(value, FunctionType | type):
+                self._add_all(name, value)
+
+    def _add_module(self, module: ModuleType, attributes: tuple[str, ...] | None) -> None:
+        """A student's module counts whole, and the course's by the attributes that are named."""
+        name = module.__name__
+        self._add_all("module", name, _version(name))
+        if _is_ours(name):
+            if attributes and self._is_new((name, attributes), module):
+                self._add_variables(vars(module), attributes, attributes, is_ours=True)
+        elif not _is_installed(name) and self._is_new(id(module), module):
+            names = sorted(name for name in vars(module) if not name.startswith("__"))
+            self._add_variables(vars(module), names, attributes, is_ours=False)
+
+    def _add_class(self, kind: type) -> None:
+        self._add_all("class", kind.__module__, kind.__qualname__, _version(kind.__module__))
+        if not _is_installed(kind.__module__):
+            members = [
+                (name, part) for name, part in vars(kind).items() if name not in _BOOKKEEPING
+            ]
+            self._add_all(kind.__bases__, *members)
+
+    def _add_all(self, *values: Any) -> None:
+        self._write(b"%d values" % len(values))
+        for value in values:
+            self.add(value)
+
+    def _is_new(self, key: Any, value: Any) -> bool:
+        if key in self._seen:
+            self._write(b"as number %d" % self._seen[key][0])
+            return False
+        self._seen[key] = len(self._seen), value
+        return True
+
+    def _write(self, data: bytes) -> None:
+        self.digest.update(b"%d:" % len(data))
+        self.digest.update(data)
+
+
+@functools.lru_cache(maxsize=4096)
+def _names(code: CodeType) -> tuple[tuple[str, ...], ...]:
+    """The globals that the code uses, the modules that it imports, and the attributes it names."""
+    steps = list(_instructions(code))
+    kinds = (
+        ("LOAD_GLOBAL", "STORE_GLOBAL", "LOAD_NAME"),
+        ("IMPORT_NAME",),
+        ("LOAD_ATTR", "LOAD_METHOD"),
+    )
+    return tuple(tuple(sorted({s.argval for s in steps if s.opname in kind})) for kind in kinds)
+
+
+def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
+    yield from dis.get_instructions(code)
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _instructions(constant)
+
+
+def _is_full(cell: Any) -> bool:
+    return cell != type(cell)()
+
+
+def _is_ours(module: str) -> bool:
+    return module.partition(".")[0] in COURSE_PACKAGES
+
+
+def _is_installed(module: str) -> bool:
+    """Whether a module is Python's or an installed package's, so that its version describes it."""
+    package = module.partition(".")[0]
+    if package in sys.stdlib_module_names:
+        return True
+    file = getattr(sys.modules.get(package), "__file__", None)
+    if file is None or package == "__main__" or _is_ours(package):
+        return False
+    return any(Path(file).is_relative_to(folder) for folder in INSTALLED)
+
+
+def _version(module: str) -> str:
+    return str(
+        getattr(sys.modules.get(module.partition(".")[0]), "__dict__", {}).get("__version__")
+    )
