@@ -21,7 +21,7 @@ Size = Literal["small", "normal", "large"]
 
 FULL_WIDTH = 16  # units; this fits the book's column
 INCHES_PER_UNIT = 0.45
-DENSITY = 2  # pixels of the picture for each pixel of the page
+DPI = 150  # Markdown cannot size a picture, so more would make it huge in a wide window
 FONT_SIZES = {"small": 9, "normal": 10, "large": 12}
 OPACITIES = {"tint": 0.14, "solid": 1.0, "none": 0.0}
 DASH = (0, (3.5, 2.2))
@@ -32,11 +32,15 @@ class Diagram:
     """An opaque white card, so that it reads the same in light and dark themes."""
 
     def __init__(self, height: float = 6, width: float = FULL_WIDTH) -> None:
-        size = (width * INCHES_PER_UNIT, height * INCHES_PER_UNIT)
+        # A page scales a picture to its column. Equal widths keep all text the same size.
+        margin = max(FULL_WIDTH - width, 0) / 2
+        size = ((width + 2 * margin) * INCHES_PER_UNIT, height * INCHES_PER_UNIT)
         self.width = width
-        self.figure = Figure(size, dpi=100 * DENSITY, facecolor="white", layout="none")
+        self.figure = Figure(size, dpi=DPI, facecolor="white")
         self.canvas = FigureCanvasAgg(self.figure)
-        self.sheet = self.figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(0, height))
+        self.sheet = self.figure.add_axes(
+            (0, 0, 1, 1), xlim=(-margin, width + margin), ylim=(0, height)
+        )
         self.sheet.set_axis_off()
 
     def text(
@@ -72,7 +76,9 @@ class Diagram:
         room = self._inscribe(at, text, colour, fill)
         half = np.maximum(room.half + np.array([0.2, 0.18]), np.array(size) / 2)
         x, y = point(at) - half
-        outline = patches.FancyBboxPatch((x, y), *2 * half, "round,pad=0,rounding_size=0.12")
+        outline = patches.FancyBboxPatch(
+            (x, y), 2 * half[0], 2 * half[1], "round,pad=0,rounding_size=0.12"
+        )
         self._paint(outline, colour, fill, dashed)
         return Shape(point(at), half)
 
@@ -306,14 +312,14 @@ class Diagram:
     def _move_beside(self, artist: Text, place: Place, towards: Array) -> None:
         half, clearance = self._room(artist).half, 0.13
         if isinstance(place, Shape):
-            clearance += place.half[0] if place.is_round else np.abs(towards) @ place.half
+            clearance += float(place.half[0] if place.is_round else np.abs(towards) @ place.half)
         # Nearly level or upright directions centre the text; others put its corner at the place.
         shift = np.clip(4 * towards, -1, 1) * half
         artist.set_position(tuple(point(place) + clearance * towards + shift))
 
     def _room(self, artist: Text) -> Shape:
         extent = artist.get_window_extent().transformed(self.sheet.transData.inverted())
-        return Shape(np.array(artist.get_position(), dtype=float), extent.size / 2)
+        return Shape(np.array(artist.get_position(), dtype=float), np.array(extent.size) / 2)
 
     def _paint(
         self, patch: patches.Patch, colour: str, fill: Fill, dashed: bool, outline: bool = True

@@ -3,16 +3,18 @@
 from collections.abc import Iterator
 from itertools import combinations
 
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
 from matplotlib.path import Path
 
-from course.diagrams.drawing import DENSITY, FONT_SIZES, FULL_WIDTH, Diagram
+from course.diagrams.drawing import FONT_SIZES, FULL_WIDTH, Diagram
 
 
 def faults(diagram: Diagram) -> Iterator[str]:
     sheet, page = diagram.sheet, diagram.figure.bbox.padded(1)
     texts = [text for text in sheet.texts if text.get_text().strip()]
-    extents = {text: text.get_window_extent().padded(-DENSITY) for text in texts}
-    marks = [*sheet.lines, *sheet.patches]
+    extents = {text: text.get_window_extent().padded(-1.5) for text in texts}
+    marks: list[Line2D | Patch] = [*sheet.lines, *sheet.patches]
     paths = [mark.get_transform().transform_path(mark.get_path()) for mark in marks]
     strokes = [
         Path(piece)
@@ -22,7 +24,7 @@ def faults(diagram: Diagram) -> Iterator[str]:
     ]
     shrinkage = min(1, FULL_WIDTH / diagram.width)
     for text, extent in extents.items():
-        name = repr(text.get_text())
+        name = f"'{text.get_text()}'"
         if page.count_contains(extent.corners()) < 4:
             yield f"the text {name} leaves the picture"
         if float(text.get_fontsize()) * shrinkage < FONT_SIZES["small"]:
@@ -32,8 +34,8 @@ def faults(diagram: Diagram) -> Iterator[str]:
             yield f"a line crosses the text {name}"
     for first, second in combinations(texts, 2):
         if extents[first].overlaps(extents[second]):
-            yield f"the text {first.get_text()!r} overlaps {second.get_text()!r}"
+            yield f"the text '{first.get_text()}' overlaps '{second.get_text()}'"
     for path in paths:
         if page.count_contains(path.get_extents().corners()) < 4:
-            x, y = sheet.transData.inverted().transform(path.vertices[0])
+            x, y = sheet.transData.inverted().transform(path.vertices)[0]
             yield f"the line or shape that starts at ({x:.1f}, {y:.1f}) leaves the picture"

@@ -2,9 +2,9 @@
 
 import io
 
-from PIL import ExifTags, Image, PngImagePlugin
+from PIL import Image, PngImagePlugin
 
-from course.diagrams.drawing import DENSITY, Diagram
+from course.diagrams.drawing import Diagram
 
 
 def png(diagram: Diagram, notes: dict[str, str]) -> bytes:
@@ -16,17 +16,5 @@ def png(diagram: Diagram, notes: dict[str, str]) -> bytes:
         chunks.add_text(key, value)
     file = io.BytesIO()
     few_colours = picture.quantize(96, Image.Quantize.MEDIANCUT)
-    few_colours.save(file, "png", optimize=True, pnginfo=chunks, exif=_page_size(picture))
+    few_colours.save(file, "png", optimize=True, pnginfo=chunks)
     return file.getvalue()
-
-
-def _page_size(picture: Image.Image) -> Image.Exif:
-    """Markdown cannot size a picture, but a browser may take its size from these tags."""
-    exif, tag = Image.Exif(), ExifTags.Base
-    exif[tag.XResolution] = exif[tag.YResolution] = 72 * DENSITY
-    exif[tag.ResolutionUnit] = 2  # inches
-    exif[ExifTags.IFD.Exif] = {
-        tag.ExifImageWidth: round(picture.width / DENSITY),
-        tag.ExifImageHeight: round(picture.height / DENSITY),
-    }
-    return exif

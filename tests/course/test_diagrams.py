@@ -60,10 +60,10 @@ def test_a_picture_is_drawn_again_only_when_its_source_changes(source, monkeypat
         diagrams.attach(notebook, "02b_toy")
     assert notebook == before
 
-    source.write_text(SOURCE.replace("(2, 4)", "(2, 6)"))
+    source.write_text(SOURCE.replace("(2, 4)", "(4, 4)"))
     diagrams.attach(notebook, "02b_toy")
     data = notebook["cells"][0]["attachments"]["one.png"]["image/png"]
-    assert Image.open(io.BytesIO(base64.b64decode(data))).size == (540, 180)
+    assert Image.open(io.BytesIO(base64.b64decode(data))).size == (1080, 270)
 
 
 def test_an_unused_diagram_goes_and_a_pasted_picture_stays(source):
@@ -100,7 +100,7 @@ def test_the_book_holds_the_picture_itself(source, tmp_path):
     ("width", "draw", "expected"),
     [
         (8, lambda d: d.text((4.2, 1), "other"), "overlaps"),
-        (8, lambda d: d.text((7.9, 1), "other"), "'other' leaves"),
+        (8, lambda d: d.text((11.9, 1), "other"), "'other' leaves"),
         (8, lambda d: d.circle((1, 0)), "shape that starts"),
         (8, lambda d: d.line([(4, 0.2), (4, 1.8)]), "a line crosses"),
         (20, lambda d: None, "too small"),
@@ -141,4 +141,4 @@ def test_the_file_is_opaque_and_keeps_its_tints():
     assert picture.getpixel((0, 0)) == (255, 255, 255, 255)
     for x, colour in colours.items():
         tint = 255 * (0.86 + 0.14 * np.array(to_rgb(colour)))
-        assert picture.getpixel((90 * (x + 1), 90))[:3] == pytest.approx(tint, abs=3)
+        assert picture.getpixel((round(67.5 * (x + 1)), 67))[:3] == pytest.approx(tint, abs=3)
