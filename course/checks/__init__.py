@@ -13,4 +13,5 @@ __all__ = ["CheckFailed", "checker", "diagnose", "exercises"]
 
 def diagnose(exercise: Exercise, *functions: Callable[..., Any], seed: int | None) -> str | None:
     """Both halves of a check in one process. None is a pass."""
+    seed = seed and exercise.seed_for(seed)
     return exercise.diagnose(probe(exercise, functions, seed), seed)

@@ -1,6 +1,7 @@
 """Find a lesson's exercises."""
 
 import importlib
+from dataclasses import replace
 
 from course.checks.exercise import Exercise
 from course.syllabus import topic_of
@@ -9,4 +10,4 @@ from course.syllabus import topic_of
 def exercises(lesson: str) -> dict[str, Exercise]:
     """By name, in the lesson's order."""
     module = importlib.import_module(f"course.lessons.{topic_of(lesson)}.checks")
-    return {exercise.name: exercise for exercise in module.EXERCISES}
+    return {each.name: replace(each, lesson=lesson) for each in module.EXERCISES}

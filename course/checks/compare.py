@@ -1,53 +1,77 @@
-"""Judges that compare a result with the reference, and recognise known mistakes by their effect."""
+"""Judges that compare a result with the right one."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from course.checks.display import show
-from course.checks.exercise import Case, Judge, Wrong
 from course.checks.plain import to_plain
+from course.checks.wrong import Mismatch, Parts, Wrong
+
+Case = dict[str, Any]  # a function's arguments, in order
+Judge = Callable[[Case, Any], None]
 
 TOLERANCE = 2e-4  # of the largest entry: room for float32, and none for a missing term
 
 
 def matches(
     reference: Callable[..., Any],
-    mistakes: Mapping[str, Callable[..., Any]],
+    mistakes: Mapping[str, Callable[..., Any]] | None = None,
     *,
-    otherwise: str,
+    otherwise: str = "",
     parts: Sequence[str] = ("the result",),
+    order: Sequence[str] = (),
 ) -> Judge:
-    """A judge that wants what `reference(**case)` returns.
+    """The judge of a guided exercise: it wants what `reference(**case)` returns.
 
-    `mistakes` maps a diagnosis to a function with that mistake; the first whose result equals the
-    learner's is named, else `otherwise`. `parts` names the items of a returned tuple.
+    Args:
+        mistakes: maps a diagnosis to a function with that mistake. It is named if that function
+            gives the learner's results. General slips, such as a sign, need not be listed.
+        otherwise: what is worth checking, if no mistake is recognised.
+        parts: the names of the items of a returned tuple.
+        order: those names in the order in which they are computed, if that is another.
     """
-
-    def outcome(function: Callable[..., Any], case: Case) -> list[np.ndarray]:
-        return as_arrays(to_plain(function(**case)), parts)
+    comparison = recorded(otherwise=otherwise, parts=parts, order=order)
 
     def judge(case: Case, result: Any) -> None:
-        got, expected = as_arrays(result, parts), outcome(reference, case)
-        wrong = [i for i in range(len(parts)) if not close(got[i], expected[i])]
-        if not wrong:
-            return
-        name, came, wanted = parts[wrong[0]], got[wrong[0]], expected[wrong[0]]
-        details = (name, show("should be", wanted), show("   but is", came))
-        for diagnosis, mistake in mistakes.items():
-            try:
-                recognised = all(map(close, got, outcome(mistake, case)))
-            except (ValueError, RuntimeError, IndexError):  # it cannot even run on these shapes
-                continue
-            if recognised:
-                raise Wrong(diagnosis, *details)
-        if len(parts) == 2 and all(map(close, got, expected[::-1])):
-            raise Wrong(f"The results are swapped: return {parts[0]} first, then {parts[1]}.")
-        need_shape(name, came, wanted.shape)
-        raise Wrong(otherwise, *details)
+        made = {words: partial(mistake, **case) for words, mistake in (mistakes or {}).items()}
+        comparison.compare(result, reference(**case), made)
 
     return judge
+
+
+@dataclass(frozen=True, kw_only=True)
+class recorded:
+    """The judge of an own exercise: it wants the worked answer's values, which the build stores.
+
+    The arguments are those of `matches`. `tolerance` is a share of each part's largest entry.
+    """
+
+    otherwise: str = ""
+    parts: Sequence[str] = ("the result",)
+    order: Sequence[str] = ()
+    tolerance: float = TOLERANCE
+
+    def compare(
+        self, result: Any, right: Any, mistakes: Mapping[str, Callable[[], Any]] | None = None
+    ) -> None:
+        names = self.order or self.parts
+
+        def in_order(value: Any) -> Parts:
+            arrays = as_arrays(to_plain(value), self.parts)
+            return [arrays[self.parts.index(name)] for name in names]
+
+        def outcome(mistake: Callable[[], Any]) -> Parts:
+            return in_order(mistake())
+
+        got, expected = in_order(result), in_order(right)
+        wrong = [i for i in range(len(names)) if not close(got[i], expected[i], self.tolerance)]
+        if wrong:
+            known = {words: partial(outcome, made) for words, made in (mistakes or {}).items()}
+            raise Mismatch(names, got, expected, wrong, known, self.otherwise)
 
 
 def as_arrays(result: Any, parts: Sequence[str] = ("the result",)) -> list[np.ndarray]:

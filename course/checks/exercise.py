@@ -1,21 +1,21 @@
 """An exercise: the cases that it is tried on, and the judge of what comes back."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from course import PRACTICE_SEED
+from course import PRACTICE_SEED, CourseError
+from course.checks.compare import Case, Judge, recorded
 from course.checks.display import show_case
+from course.checks.evidence import explain
+from course.checks.recordings import key, recording
+from course.checks.wrong import Mismatch, Wrong
 
-Case = dict[str, Any]  # a function's arguments, in order
+__all__ = ["Case", "Exercise", "Judge", "Report", "Wrong"]
+
 Report = dict[str, Any]  # what a probe saw, as plain data
-Judge = Callable[[Case, Any], None]
-
-
-class Wrong(Exception):
-    """Raised by a judge. It names the likely mistake, and never shows the answer's code."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,7 @@ class Exercise:
         visible: small fixed cases.
         hidden: harder cases of the same contract, drawn from a generator. Smallest first.
         judge: (case, result) -> raises `Wrong`. Tensors in the result have become NumPy arrays.
+            Or `recorded(...)`, which compares the result with the worked answer's.
         library: modules that hold the answer. Calling them earns nothing.
         call: (*functions, **case) -> result, where a plain call of the function will not do.
         uses: the functions of a check that runs several together. Such a check has no points.
@@ -37,18 +38,20 @@ class Exercise:
         reference: a right answer, which a learner who is stuck may borrow to go on with the lesson.
             An exercise that has one is *guided*. One that has none is the learner's *own*.
         part_of: the function that this checks, where several checks share the points of one answer.
+        lesson: the one that it is in. `course.checks.exercises` fills this in.
     """
 
     name: str
     visible: Callable[[], Iterable[Case]]
     hidden: Callable[[np.random.Generator], Iterable[Case]]
-    judge: Judge
+    judge: Judge | recorded
     library: tuple[str, ...] = ()
     call: Callable[..., Any] | None = None
     uses: tuple[str, ...] = ()
     may_change: tuple[str, ...] = ()
     reference: Callable[..., Any] | None = None
     part_of: str | None = None
+    lesson: str = ""
 
     @property
     def is_own(self) -> bool:
@@ -64,17 +67,48 @@ class Exercise:
         drawn = [case for each in seeds for case in self.hidden(np.random.default_rng(each))]
         return [*self.visible(), *drawn]
 
+    def try_on(self, functions: Sequence[Callable[..., Any]], case: Case) -> Any:
+        return self.call(*functions, **case) if self.call else functions[0](*case.values())
+
+    def seed_for(self, seed: int) -> int:
+        """The seed to use in its place: values are recorded for only one besides the notebook's."""
+        is_recorded = isinstance(self.judge, recorded) and seed != PRACTICE_SEED
+        return key(self.lesson, self.name)[0] if is_recorded else seed
+
     def diagnose(self, report: Report, seed: int | None) -> str | None:
         """What is wrong with a probe's report, or None if every case passed."""
-        results = report["results"]
-        for index, case in enumerate(self.cases(seed)):
-            if index >= len(results):
-                problem = str(report["problem"])
-                return f"{problem}\n{show_case(case)}" if report["show_case"] else problem
+        cases, results = self.cases(seed), report["results"]
+        with np.errstate(all="ignore"):
+            if failures := dict(self.failures(cases, results, seed)):
+                slips = [s for s in recording(self.lesson, self.name).slips if s.explains(results)]
+                index, problem, details = explain(failures, slips)
+                return "\n".join([problem, show_case(cases[index]), *details])
+        if len(results) >= len(cases):
+            return None
+        problem = str(report["problem"])
+        return f"{problem}\n{show_case(cases[len(results)])}" if report["show_case"] else problem
+
+    def failures(
+        self, cases: Sequence[Case], results: Sequence[Any], seed: int | None
+    ) -> Iterator[tuple[int, Wrong]]:
+        """The cases that fail, by position. Only a comparison gains from seeing more than one."""
+        values = self._recorded_values(seed, len(cases)) if isinstance(self.judge, recorded) else []
+        for index, (case, result) in enumerate(zip(cases, results, strict=False)):
             try:
-                with np.errstate(all="ignore"):
-                    self.judge(case, results[index])
+                if isinstance(self.judge, recorded):
+                    self.judge.compare(result, values[index])
+                else:
+                    self.judge(case, result)
+            except Mismatch as mismatch:
+                yield index, mismatch
             except Wrong as wrong:
-                headline, *details = map(str, wrong.args)
-                return "\n".join([headline, show_case(case), *details])
-        return None
+                yield index, wrong
+                return
+
+    def _recorded_values(self, seed: int | None, cases: int) -> list[Any]:
+        values = recording(self.lesson, self.name).values or []
+        if seed not in (None, PRACTICE_SEED):
+            values = [*values, *key(self.lesson, self.name)[1]]
+        if len(values) != cases:
+            raise CourseError(f"The stored values of {self.name} are stale: run `course build`.")
+        return values

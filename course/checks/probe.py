@@ -51,10 +51,9 @@ def probe(
         return {"results": results, "problem": problem, "show_case": show_case, "calls": calls}
 
     for case in exercise.cases(seed):
-        given = {name: v if callable(v) else copy.deepcopy(v) for name, v in case.items()}
+        given = copy_of(case)
         try:
-            call = exercise.call
-            result = to_plain(call(*watched, **given) if call else watched[0](*given.values()))
+            result = to_plain(exercise.try_on(watched, given))
         except NotImplementedError:
             unwritten = "One of these functions is not written yet: pass their own checks first."
             return report(unwritten if exercise.uses else NOT_WRITTEN, show_case=False)
@@ -75,6 +74,11 @@ def probe(
             )
         results.append(result)
     return report(None)
+
+
+def copy_of(case: Case) -> Case:
+    """For an answer to do with as it likes."""
+    return {name: v if callable(v) else copy.deepcopy(v) for name, v in case.items()}
 
 
 def failure(problem: str, calls: Sequence[str] = ()) -> Report:

@@ -3,12 +3,19 @@
 import functools
 import importlib
 import json
+import os
 from pathlib import Path
 
+from course.authoring.recording import graded
 from course.syllabus import shipped, topic_of
 
 ROOT = Path(__file__).parents[2]
-LESSONS = [lesson.name for lesson in shipped()]
+# COURSE_LESSONS="06 08" tests those alone, and never imports the others.
+WANTED = os.environ.get("COURSE_LESSONS", "").split()
+LESSONS = [each.name for each in shipped() if not WANTED or each.name.partition("_")[0] in WANTED]
+ANSWERS = list(
+    dict.fromkeys((lesson, e.functions[0]) for lesson in LESSONS for e in graded(lesson).values())
+)
 
 
 def read(lesson, folder="solutions"):

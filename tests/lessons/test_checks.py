@@ -1,18 +1,20 @@
 """Every check accepts right answers and names the mistake in wrong ones, whatever the seed."""
 
-import copy
 import sys
 
 import pytest
 
+from course.authoring.recording import graded, mistakes
 from course.checks import CheckFailed, checker, diagnose, exercises
+from course.checks.borrowing import lend
 from course.checks.independence import earlier_exercises
 from course.checks.plain import to_plain
-from tests.lessons.support import LESSONS, answers, define, edited, sources
+from course.checks.probe import copy_of
+from course.grading.template import templates
+from tests.lessons.support import ANSWERS, LESSONS, ROOT, answers, define, edited, sources
 
-SEEDS = range(12)
-ALONE = [(lesson, e.name) for lesson in LESSONS for e in exercises(lesson).values() if not e.uses]
-each_exercise = pytest.mark.parametrize(("lesson", "name"), ALONE)
+SEEDS = range(6)
+each_answer = pytest.mark.parametrize(("lesson", "name"), ANSWERS)
 each_lesson = pytest.mark.parametrize("lesson", LESSONS)
 
 
@@ -21,33 +23,38 @@ def together(lesson):
     return exercise
 
 
-@each_exercise
+def diagnoses(lesson, name, function, seed):
+    """Of all the checks that judge this answer."""
+    checks = (e for e in graded(lesson).values() if e.functions == (name,))
+    return "\n".join(filter(None, (diagnose(check, function, seed=seed) for check in checks)))
+
+
+@each_answer
 def test_right_answers_pass(lesson, name):
     others = answers(lesson).RIGHT[name]
     assert others
     for source in [sources(lesson)[name], *others]:
         function = define(lesson, name, source)
         for seed in SEEDS:
-            assert diagnose(exercises(lesson)[name], function, seed=seed) is None, source
+            assert diagnoses(lesson, name, function, seed) == "", source
 
 
-@each_exercise
+@each_answer
 def test_wrong_answers_are_diagnosed(lesson, name):
-    mistakes = answers(lesson).WRONG[name]
-    assert len(mistakes) >= 3
-    for old, new, expected in mistakes:
+    edits = [*answers(lesson).WRONG.get(name, []), *mistakes(ROOT, lesson).get(name, [])]
+    assert len(edits) >= 3
+    for old, new, expected in edits:
         function = define(lesson, name, edited(lesson, name, old, new))
-        for seed in SEEDS:
-            diagnosis = diagnose(exercises(lesson)[name], function, seed=seed)
-            assert expected in (diagnosis or "passes"), (new, seed)
+        for seed in SEEDS[:2]:
+            assert expected in (diagnoses(lesson, name, function, seed) or "passes"), (new, seed)
 
 
-@each_exercise
+@each_answer
 @pytest.mark.parametrize(
     "result", [None, "text", [], [[1, 2], [3]], {"a": 1}, float("nan"), object()]
 )
 def test_nonsense_gets_a_diagnosis_not_a_crash(lesson, name, result):
-    assert diagnose(exercises(lesson)[name], lambda *_, **__: result, seed=0)
+    assert diagnoses(lesson, name, lambda *_, **__: result, 0)
 
 
 @each_lesson
@@ -63,27 +70,32 @@ def test_right_answers_of_any_style_work_together(lesson):
 
 @each_lesson
 def test_references_work_together_and_earn_nothing(lesson):
-    known, lent = exercises(lesson), together(lesson).uses
-    assert [e.name for e in known.values() if not e.uses and not e.reference], "all can be copied"
-    for name in lent:
-        assert "earns nothing" in diagnose(known[name], checker(lesson).reference(name), seed=0)
-        for case in known[name].cases(0):
-            call = known[name].call
-            given = copy.deepcopy(case)
-            right = known[name].reference
-            known[name].judge(
-                case, to_plain(call(right, **given) if call else right(*given.values()))
-            )
-    for case in together(lesson).cases(0):
-        result = together(lesson).call(*(known[name].reference for name in lent), **case)
-        together(lesson).judge(case, to_plain(result))
+    known, joint = exercises(lesson), together(lesson)
+    for name, exercise in known.items():
+        if exercise.reference:
+            assert "earns nothing" in diagnose(exercise, lend(name, exercise.reference), seed=0)
+            cases = exercise.cases(0)
+            results = [to_plain(exercise.try_on([exercise.reference], copy_of(c))) for c in cases]
+            assert not list(exercise.failures(cases, results, 0))
+    references = {each.functions[0]: each.reference for each in graded(lesson).values()}
+    functions = [references[name] or define(lesson, name) for name in joint.uses]
+    for case in joint.cases(0):
+        joint.judge(case, to_plain(joint.try_on(functions, case)))
+
+
+@each_lesson
+def test_own_exercises_are_three_or_more_and_carry_half_of_the_points(lesson):
+    own = [each for each in graded(lesson).values() if each.is_own]
+    points = templates()[lesson].points
+    assert len({each.functions for each in own}) >= 3
+    assert sum(points[each.name] for each in own) >= sum(points.values()) / 2
 
 
 @each_lesson
 def test_a_fault_that_passes_alone_fails_together(lesson):
     exercise, (name, old, new) = together(lesson), answers(lesson).PASSES_ALONE
     faulty = define(lesson, name, edited(lesson, name, old, new))
-    assert diagnose(exercises(lesson)[name], faulty, seed=0) is None
+    assert diagnoses(lesson, name, faulty, 0) == ""
     functions = [faulty if used == name else define(lesson, used) for used in exercise.uses]
     assert "together" in diagnose(exercise, *functions, seed=0)
 

@@ -1,17 +1,15 @@
 """The class report: how each exercise went, and which mistakes to teach again."""
 
-import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from course.checks.probe import NOT_WRITTEN
+from course.checks.wrong import kind_of
 from course.grading.marks import Mark
 from course.grading.pages import TEMPLATES
 from course.grading.publish import Results
 from course.grading.records.ledger import Ledger
 from course.grading.verdicts import NOT_TRIED, UNDEFINED
-
-_NUMBERS = re.compile(r"\([\d, ]*\)|[-+]?\d[\d,]*\.?\d*(e[-+]?\d+)?|\b(nan|inf)\b")
 
 
 @dataclass(frozen=True)
@@ -43,12 +41,6 @@ def class_report(
     return page.render(
         lessons=lessons, graded=graded, changes=changes, attention=attention
     ).encode()
-
-
-def kind_of(headline: str) -> str:
-    """What a diagnosis says, apart from the numbers and names that differ between students."""
-    general = re.sub(r"'[^']*'", "'…'", _NUMBERS.sub("#", headline))
-    return "syntax" if headline.startswith("The cell is not valid Python") else general
 
 
 def _row(name: str, by_student: dict[str, Mark]) -> Row:

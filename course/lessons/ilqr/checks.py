@@ -186,7 +186,7 @@ def without_cross_term(**case: Any) -> list[Any]:
 
 
 BACKUP_PARTS = ("k", "K", "p", "P", "Q_uu")
-backup_match = matches(
+backup_judge = matches(
     backup,
     {
         "k has the wrong sign: the step must go against the slope Q_u.": (
@@ -218,18 +218,6 @@ backup_match = matches(
     parts=BACKUP_PARTS,
     otherwise="Check the slices: the first n entries belong to x, and the last m to u.",
 )
-
-
-def backup_judge(case: Case, result: Any) -> None:
-    try:
-        backup_match(case, result)
-    except Wrong as wrong:
-        right = list(map(close, as_arrays(result, BACKUP_PARTS), backup(**case)))
-        if wrong.args[0].startswith("Check") and right[0] and right[1]:
-            name = BACKUP_PARTS[right.index(False)]
-            diagnosis = f"k and K are right, but {name} is not. Check its terms, and the order."
-            raise Wrong(diagnosis, *wrong.args[1:]) from None
-        raise
 
 
 # ilqr_forward

@@ -95,7 +95,7 @@ def with_part(index: int, change: Callable[..., np.ndarray]) -> Callable[..., li
     return mistaken
 
 
-backup_match = matches(
+backup_judge = matches(
     backup,
     {
         "K has the wrong sign. Here u = K x, so the minus sign belongs inside K.": (
@@ -124,18 +124,6 @@ backup_match = matches(
     otherwise="Check Q_uu and Q_ux: their order and transposes, and that you solve with the "
     "matrix Q_uu, with nothing added to it. `/` and `*` work entry by entry.",
 )
-
-
-def backup_judge(case: Case, result: Any) -> None:
-    try:
-        backup_match(case, result)
-    except Wrong as wrong:
-        K, P = as_arrays(result, ("K", "P"))
-        right_K, right_P = backup(**case)
-        if wrong.args[0].startswith("Check") and close(K, right_K) and P.shape == right_P.shape:
-            diagnosis = "K is right, but P is not. Check the order and transposes in its products."
-            raise Wrong(diagnosis, *wrong.args[1:]) from None
-        raise
 
 
 # lqr_sweep

@@ -247,22 +247,14 @@ weights_match = matches(
 
 
 def weights_judge(case: Case, result: Any) -> None:
-    try:
-        weights_match(case, result)
-    except Wrong as wrong:
-        (got,) = as_arrays(result)
-        if got.shape != case["costs"].shape:
-            raise
-        if not np.isfinite(got).all() or got.sum() < 1e-6:
-            diagnosis = (
-                f"exp overflows or underflows at costs near {case['costs'].abs().max():.0e}: "
-                "subtract the smallest cost first, not the mean or the largest."
-            )
-        elif abs(got.sum() - 1) > 1e-3 and "sum to 1" not in wrong.args[0]:
-            diagnosis = f"The weights sum to {got.sum():.4g}, not to 1. Divide them by their sum."
-        else:
-            raise
-        raise Wrong(diagnosis, *wrong.args[1:]) from None
+    (got,) = as_arrays(result)
+    if got.shape == case["costs"].shape and (not np.isfinite(got).all() or not got.any()):
+        raise Wrong(
+            "exp overflows or underflows on these costs. Does the largest exponent come to 0? "
+            "For that, subtract the smallest cost, not the mean or the largest.",
+            show("got:", got),
+        )
+    weights_match(case, result)
 
 
 # mppi_update

@@ -1,0 +1,91 @@
+"""Run a worked answer, or an edited copy of it, as its check would."""
+
+import ast
+import contextlib
+import io
+import time
+import warnings
+from collections.abc import Callable
+from typing import Any
+from unittest.mock import Mock
+
+from course import CourseError
+from course.checks.exercise import Exercise, Report
+from course.checks.probe import failure, probe
+from course.grading.python import inspect_code, statements
+
+Function = Callable[..., Any]
+
+
+class Workbench:
+    """The names of a worked lesson, as far as its answers need them.
+
+    `cells` is the source of each code cell by its id, in the lesson's order.
+    """
+
+    def __init__(self, cells: dict[str, str], functions: list[str]) -> None:
+        self._cells = cells
+        self._namespace: dict[str, Any] = {"__name__": "__main__", "get_ipython": Mock()}
+        for cell in self._needed_by(functions):
+            try:
+                with _quietly():
+                    exec(_compiled(cells[cell]), self._namespace)
+            except Exception as error:
+                raise CourseError(f"The cell {cell} raises {error!r}.") from error
+
+    def source(self, function: str) -> str:
+        """Of the cell that defines it."""
+        return self._cells[self._home(function)]
+
+    def worked(self, function: str) -> Function:
+        return self._namespace[function]
+
+    def run(self, exercise: Exercise, seed: int) -> Report:
+        with _quietly():
+            return probe(exercise, [self.worked(name) for name in exercise.functions], seed)
+
+    def run_edited(self, exercise: Exercise, source: str, seed: int, seconds: float) -> Report:
+        """A slip can make a loop endless, so each turn of a loop looks at the processor's clock."""
+        deadline = time.process_time() + seconds
+
+        def look_at_the_clock() -> None:
+            if time.process_time() > deadline:
+                raise TimeoutError
+
+        namespace = self._namespace | {"_look_at_the_clock": look_at_the_clock}
+        with _quietly():
+            try:
+                exec(_compiled(source, in_each_loop="_look_at_the_clock()"), namespace)
+            except Exception as error:
+                return failure(repr(error))
+            return probe(exercise, [namespace[name] for name in exercise.functions], seed)
+
+    def _home(self, function: str) -> str:
+        homes = [cell for cell, code in self._cells.items() if function in inspect_code(code).binds]
+        if not homes:
+            raise CourseError(f"No cell defines {function}, the answer that its check takes.")
+        return function if function in homes else homes[0]
+
+    def _needed_by(self, functions: list[str]) -> list[str]:
+        """Their own cells and, for each name that those use, the last one above that makes it."""
+        homes, wanted, needed = set(map(self._home, functions)), set[str](), []
+        for cell, source in reversed(self._cells.items()):
+            code = inspect_code(source)
+            if cell in homes or cell.endswith("-setup") or wanted & code.binds:
+                needed.append(cell)
+                wanted = (wanted | code.uses) - code.binds
+        return needed[::-1]
+
+
+def _compiled(source: str, in_each_loop: str = "") -> Any:
+    module = ast.Module(statements(source), [])
+    for node in ast.walk(module):
+        if isinstance(node, ast.For | ast.While):
+            node.body[:0] = ast.parse(in_each_loop).body
+    return compile(module, "<worked answer>", "exec")
+
+
+@contextlib.contextmanager
+def _quietly() -> Any:
+    with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
+        yield
