@@ -1,4 +1,4 @@
-"""Install the course into .venv, once, and run it.
+"""Install the course into an environment of its own, once, and run it.
 
 python start.py         opens the lessons in JupyterLab
 python start.py test    runs the tests

@@ -1,9 +1,11 @@
 """Getting along with other processes, on every system."""
 
 import itertools
+import os
 import signal
 import sqlite3
 import subprocess
+import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -16,6 +18,16 @@ def run_in_foreground(command: list[str], **options: Any) -> int:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         signal.signal(signal.SIGTERM, lambda *_: process.terminate())
         return process.wait()
+
+
+def run_in_background(command: list[str]) -> None:
+    """Start a silent program at the lowest priority. Neither Ctrl+C nor our own end stops it."""
+    silent: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+    if sys.platform == "win32":
+        flags = subprocess.IDLE_PRIORITY_CLASS | subprocess.CREATE_NO_WINDOW
+        subprocess.Popen(command, creationflags=flags, **silent)
+    else:
+        subprocess.Popen(command, process_group=0, preexec_fn=lambda: os.nice(19), **silent)
 
 
 @contextmanager
