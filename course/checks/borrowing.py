@@ -58,6 +58,11 @@ def lend(name: str, right: Callable[..., Any]) -> Callable[..., Any]:
     return reference
 
 
+def is_lent(value: Any) -> bool:
+    """Whether `lend` made this."""
+    return inspect.isfunction(value) and value.__globals__ is globals()
+
+
 class _Profile:
     def __init__(self, hook: Any) -> None:
         self.hook = hook

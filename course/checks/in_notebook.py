@@ -1,40 +1,42 @@
 """The `check` that a lesson's notebook calls."""
 
+import difflib
 import inspect
 import json
 import re
 import sys
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import Any
 
-from course import PRACTICE_SEED
 from course.checks.borrowing import lend
 from course.checks.catalogue import exercises
 from course.checks.exercise import Exercise
-from course.checks.independence import judge_alone, probe_in, replacement_note
+from course.checks.independence import replacement_note
+from course.checks.notebook import notes, points
+from course.checks.notebook.answers import Answers
+from course.checks.notebook.guide import Guide
+from course.checks.notebook.notes import CheckFailed as CheckFailed
 from course.syllabus import topic_of
 from lib._support import resources
 
 
-class CheckFailed(AssertionError):
-    def _render_traceback_(self) -> list[str]:
-        """Have IPython show the diagnosis alone: a traceback through the checker helps nobody."""
-        return f"✗ {self}".splitlines()
-
-
 class checker:
-    """The `check` of a lesson, such as "06_mppi"."""
+    """The `check` of a lesson, such as "06_mppi". In a kernel, it also guides Run All."""
 
     def __init__(self, lesson: str) -> None:
         self._lesson, self._exercises = lesson, exercises(lesson)
+        self._guide: Guide | None = None
+        shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+        if shell is not None and hasattr(shell, "kernel"):  # grading's shell has none
+            self._guide = Guide.install(shell, lesson, Answers(self._exercises, shell.user_ns))
 
     def __call__(self, name: str, *functions: Callable[..., Any]) -> None:
         """Raise with a diagnosis unless the answer passes."""
-        exercise, seed = self._find(name), PRACTICE_SEED
+        if name not in self._exercises:
+            raise _unknown(name, list(self._exercises))
         namespace = _home_of(functions) or sys._getframe(1).f_globals
-        attempt = partial(probe_in, namespace, self._exercises, name, functions, seed)
-        diagnosis, replaced = judge_alone(attempt, partial(exercise.diagnose, seed=seed))
+        answers = self._guide.answers if self._guide else Answers(self._exercises, namespace)
+        diagnosis, replaced = answers.judge(name, functions)
         if diagnosis:
             raise CheckFailed(f"{name}: {diagnosis}")
         print(f"✓ {name} passes.")
@@ -42,41 +44,65 @@ class checker:
             print(replacement_note(replaced))
 
     def summary(self) -> None:
-        """Check every answer as it is now."""
-        namespace = sys._getframe(1).f_globals
-        for name, exercise in self._exercises.items():
-            try:
-                self(name, *(namespace[function] for function in exercise.functions))
-            except (CheckFailed, KeyError):
-                print(f"✗ {name} does not pass yet.")
+        """Show the points that the answers earn as they are now, and what is left to do."""
+        if self._guide:
+            notes.show(points.summary(self._guide))
+        else:
+            print("The summary needs a notebook's kernel. In a terminal, run `course check`.")
 
     def reference(self, name: str) -> Callable[..., Any]:
         """A right answer to go on with: `name = check.reference("name")`. It earns nothing."""
-        right = self._find(name).reference
-        if right is None:
-            raise CheckFailed(f"{name} has no reference. The lesson goes on without it: skip it.")
-        print(f"{name} is now the reference, and earns no marks. Skip its check, and go on.")
-        return lend(name, right)
+        answer, checks = self._find(name)
+        for exercise in checks:
+            if exercise.reference is not None:
+                if self._guide is None or self._guide.borrow(answer):
+                    print(f"{answer} is now the reference, and earns no marks.")
+                else:
+                    print(f"This is the reference, which earns no marks. {answer} stays as it is.")
+                return lend(exercise.name, exercise.reference)
+        raise CheckFailed(f"{answer} has no reference: it is yours to design. {self._skip(answer)}")
 
     def worked(self, name: str) -> None:
         """Show the worked answer to an exercise, or with "written" to the written question."""
         from IPython.display import Markdown, display
 
         lesson = self._lesson
-        cell_id = f"{topic_of(lesson)}-answer" if name == "written" else self._find(name).name
+        wanted = f"{topic_of(lesson)}-answer" if name == "written" else self._find(name)[0]
         path = resources.find("notebooks").with_name("solutions") / lesson / f"{lesson}.ipynb"
         if not path.is_file():
             raise CheckFailed("This copy of the course has no worked answers. Try the hints.")
-        cells = {cell["id"]: cell["source"] for cell in json.loads(path.read_bytes())["cells"]}
-        if cell_id not in cells:
-            raise CheckFailed(f"{name} only runs your other answers together.")
-        text = re.sub(r" *### (BEGIN|END) SOLUTION\n?", "", "".join(cells[cell_id]))
-        display(Markdown(text if name == "written" else f"```python\n{text.rstrip()}\n```"))
+        for cell in json.loads(path.read_bytes())["cells"]:
+            if cell["metadata"].get("nbgrader", {}).get("grade_id") == wanted:
+                text = re.sub(r" *### (BEGIN|END) SOLUTION\n?", "", "".join(cell["source"]))
+                display(Markdown(text if name == "written" else f"```python\n{text.rstrip()}\n```"))
+                return
+        raise CheckFailed(f"This lesson has no worked answer for {name}.")
 
-    def _find(self, name: str) -> Exercise:
-        if name not in self._exercises:
-            raise ValueError(f"name must be one of {', '.join(self._exercises)}, got {name!r}")
-        return self._exercises[name]
+    def _find(self, name: str) -> tuple[str, list[Exercise]]:
+        """The answer that has this name, or that the check of this name judges, and its checks."""
+        if name in self._exercises and self._exercises[name].uses:
+            raise CheckFailed(f"{name} only runs your other answers together.")
+        answer = self._exercises[name].functions[0] if name in self._exercises else name
+        parts = [exercise for exercise in self._exercises.values() if not exercise.uses]
+        if checks := [exercise for exercise in parts if exercise.functions == (answer,)]:
+            return answer, checks
+        raise _unknown(name, list(dict.fromkeys(exercise.functions[0] for exercise in parts)))
+
+    def _skip(self, answer: str) -> str:
+        waiting = self._guide.waiting_for(answer) if self._guide else []
+        if not waiting:
+            return "You can skip it, and go on with the lesson."
+        places = notes.listed(list(dict.fromkeys(f"“{step.heading}”" for step in waiting)))
+        count = "one cell waits" if len(waiting) == 1 else f"{len(waiting)} cells wait"
+        return f"You can skip it: only {count} for it, under {places}."
+
+
+def _unknown(name: object, known: list[str]) -> CheckFailed:
+    if not isinstance(name, str):
+        return CheckFailed(f'Give the name of the exercise in quotes, as in "{known[0]}".')
+    close = difflib.get_close_matches(name, known, n=1)
+    advice = f'Did you mean "{close[0]}"?' if close else f"There are {notes.listed(known)}."
+    return CheckFailed(f'This lesson has no exercise "{name}". {advice}')
 
 
 def _home_of(functions: Sequence[Callable[..., Any]]) -> dict[str, Any] | None:
