@@ -12,44 +12,48 @@ from course.authoring.commands import add_authoring_commands
 
 def start(options: argparse.Namespace) -> int:
     from course.lab import open_lab
-    from course.study import update, workspace
+    from course.study import finding, update, workspace
 
-    copied = workspace.fill(options.folder)
-    print(f"Your lessons are in {options.folder.resolve()} ({len(copied)} new).")
-    if changed := update.out_of_date(options.folder):
-        print(f"There is a new version of {', '.join(changed)}: run `course update`.")
-    welcome = f"/lab/tree/{workspace.WELCOME}"
-    return 0 if options.no_lab else open_lab(options.folder, welcome, options.lab_options)
+    folder = options.folder or finding.folder_around() or Path("work")
+    copied = workspace.fill(folder)
+    print(f"Your lessons are in {folder.resolve()} ({len(copied)} new).")
+    update.announce(folder)
+    if options.no_lab:
+        return 0
+    finding.remember_folder(folder)
+    return open_lab(folder, f"/lab/tree/{finding.WELCOME}", options.lab_options, for_student=True)
 
 
 def check(options: argparse.Namespace) -> int:
+    from course.study.finding import find_notebook
     from course.study.self_check import check_notebook
 
-    return 0 if check_notebook(options.notebook) else 1
+    return 0 if check_notebook(find_notebook(options.lesson)) else 1
 
 
 def status(options: argparse.Namespace) -> int:
+    from course.study.finding import find_folder
     from course.study.progress import survey
+    from course.study.update import announce
 
-    for lesson, words in survey(_workspace(options.folder), run_checks=True).items():
+    folder = find_folder(options.folder)
+    print(f"Your lessons are in {folder.resolve()}.")
+    for lesson, words in survey(folder, run_checks=True).items():
         print(f"{lesson:<21}{words}")
+    announce(folder)
     return 0
 
 
 def update(options: argparse.Namespace) -> int:
+    from course.study.finding import WELCOME, find_folder
     from course.study.update import update_all
+    from course.study.welcome import write_welcome
 
-    return 0 if update_all(_workspace(options.folder)) else 1
-
-
-def _workspace(folder: Path | None) -> Path:
-    """JupyterLab's terminal opens inside the folder, or in one of its lessons."""
-    from course.syllabus import shipped
-
-    for candidate in [folder] if folder else [Path("work"), Path(), Path("..")]:
-        if any((candidate / lesson.place).exists() for lesson in shipped()):
-            return candidate
-    raise CourseError(f"There are no lessons in {folder or 'work'}: `course start` copies them.")
+    folder = find_folder(options.folder)
+    is_complete = update_all(folder)
+    if (folder / WELCOME).exists():
+        write_welcome(folder)
+    return 0 if is_complete else 1
 
 
 def grade(options: argparse.Namespace) -> int:
@@ -96,18 +100,20 @@ def make_parser() -> argparse.ArgumentParser:
         return subparser
 
     sub = command(start, "Copy the lessons that you lack, and open JupyterLab.")
-    sub.add_argument("folder", nargs="?", type=Path, default=Path("work"), help="default: work")
+    sub.add_argument("folder", nargs="?", type=Path, help="default: work")
     sub.add_argument("--no-lab", action="store_true", help="only copy")
     sub.epilog = "Options after -- go to JupyterLab: course start -- --port 9000 --no-browser"
 
-    sub = command(check, "Check a saved lesson, on the harder cases too.")
-    sub.add_argument("notebook", type=Path)
+    sub = command(check, "Check a saved lesson, as grading will.")
+    sub.add_argument(
+        "lesson", nargs="?", help="06, mppi, 06_mppi or a file; default: this folder's"
+    )
 
     sub = command(status, "Show your progress in every lesson.")
-    sub.add_argument("folder", nargs="?", type=Path, help="default: work, or the current folder")
+    sub.add_argument("folder", nargs="?", type=Path, help="default: the one that you work in")
 
     sub = command(update, "Move your answers into the lessons' new versions.")
-    sub.add_argument("folder", nargs="?", type=Path, help="default: work, or the current folder")
+    sub.add_argument("folder", nargs="?", type=Path, help="default: the one that you work in")
 
     add_authoring_commands(command)
 
@@ -152,12 +158,16 @@ def make_parser() -> argparse.ArgumentParser:
     return parser
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
-    arguments = list(sys.argv[1:] if arguments is None else arguments)
+def parse(arguments: list[str]) -> argparse.Namespace:
     opens_lab = arguments[:1] in (["start"], ["mark"])
     split = arguments.index("--") if opens_lab and "--" in arguments else None
     options = make_parser().parse_args(arguments[:split])
     options.lab_options = arguments[split + 1 :] if split else []
+    return options
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = parse(list(sys.argv[1:] if arguments is None else arguments))
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # diagnoses hold Greek letters
     # nbformat loads this if it can, which takes over a second, for a check that it never makes.

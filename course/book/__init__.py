@@ -3,11 +3,15 @@
 import importlib.util
 import io
 import os
+import shlex
+import subprocess
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 from course import CourseError
 from course.book import api, equations, lessons, pages
+from course.study.finding import find_lesson
 from course.syllabus import LESSONS, Lesson
 from lib._support.files import write_atomically
 
@@ -19,9 +23,7 @@ def build_book(root: Path, out: Path, names: Sequence[str] = (), *, fresh: bool 
     """Make out/index.html from the checkout at `root`. Returns Sphinx's warnings."""
     chosen = _choose(root, names)
     if not all(map(importlib.util.find_spec, NEEDED)):
-        raise CourseError(
-            'The book needs more packages: pip install -c constraints.txt -e ".[book]"'
-        )
+        raise CourseError(f"The book needs Sphinx. Install it with:\n{install_command(root)}")
     cache = out / ".cache"
     if out.exists() and not cache.is_dir() and any(out.iterdir()):
         raise CourseError(f"{out} holds other files. Give --out an empty folder, or a new one.")
@@ -39,16 +41,21 @@ def build_book(root: Path, out: Path, names: Sequence[str] = (), *, fresh: bool 
     return _run_sphinx(cache, out)
 
 
+def install_command(root: Path) -> str:
+    """For this very Python, since the `pip` that a terminal finds may be another's."""
+    pins, package = root / "constraints.txt", f"{root}[book]"
+    words = [sys.executable, "-m", "pip", "install", "-c", str(pins), "-e", package]
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+
+
 def _choose(root: Path, names: Sequence[str]) -> list[Lesson]:
     present = [lesson for lesson in LESSONS if lessons.source(root, lesson).is_file()]
     if not present:
         raise CourseError(
             f"The book is made from worked lessons, and {root / 'solutions'} has none."
         )
-    known = [lesson.name for lesson in present]
-    if unknown := set(names) - set(known):
-        raise CourseError(f"No lesson is called {min(unknown)}. There are: {', '.join(known)}.")
-    return [lesson for lesson in present if not names or lesson.name in names]
+    chosen = [find_lesson(name, present) for name in names]
+    return [lesson for lesson in present if not names or lesson in chosen]
 
 
 def _mirror(sources: dict[str, bytes], folder: Path, out: Path) -> None:

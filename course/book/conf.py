@@ -1,6 +1,7 @@
 """Sphinx's settings for the book."""
 
 from importlib.resources import files
+from pathlib import Path
 
 project = html_title = "Control with reinforcement learning"
 extensions = ["myst_nb"]
@@ -26,4 +27,5 @@ html_css_files = ["book.css"]
 html_theme = "furo"
 html_theme_options = {"light_css_variables": {"code-font-size": "0.73rem"}}  # 100 columns fit
 html_copy_source = html_show_copyright = html_use_index = False
+html_search_scorer = str(Path(__file__).with_name("scorer.js"))
 html_show_search_summary = False  # an excerpt could give away a folded answer

@@ -16,13 +16,13 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
 
 from course import CourseError
+from course.authoring.diagrams import attach
 from course.book.markup import code, folded
 from course.syllabus import Lesson
 from lib._support.files import write_atomically
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
 STILL = '<p class="still">A still picture. In the notebook, this figure has controls.</p>'
-HIDDEN_TESTS = re.compile(r"\n### BEGIN HIDDEN TESTS.*?### END HIDDEN TESTS", re.DOTALL)
 SOLUTION = re.compile(r"^( *)### BEGIN SOLUTION\n(.*?)\n *### END SOLUTION", re.DOTALL | re.M)
 
 
@@ -32,8 +32,14 @@ def source(root: Path, lesson: Lesson) -> Path:
 
 def read(root: Path, lesson: Lesson) -> NotebookNode:
     notebook = nbformat.read(source(root, lesson), as_version=4)
+    attach(notebook, lesson.name)
     for cell in notebook.cells:
-        cell.source = HIDDEN_TESTS.sub("", cell.source)
+        # MyST-NB does not read attachments.
+        for name, bundle in cell.pop("attachments", {}).items():
+            kind, picture = next(iter(bundle.items()))
+            address = f"data:{kind};base64,{''.join(picture.split())}"
+            shown = rf"attachment:{re.escape(name)}(?![\w.-])"
+            cell.source = re.sub(shown, address, cell.source)
         _inline_attachments(cell)
     return notebook
 

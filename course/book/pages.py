@@ -7,6 +7,7 @@ from pathlib import Path
 from nbformat import NotebookNode
 
 from course.book.markup import contents
+from course.study.finding import number_of
 from course.syllabus import Lesson
 
 READ_MORE = "**Read more.**"
@@ -65,4 +66,4 @@ def index(lessons: Sequence[Lesson], files: Collection[str]) -> bytes:
 
 
 def _link(lesson: Lesson) -> str:
-    return f"[{int(lesson.name[:2])}. {lesson.title}]({address(lesson)}.ipynb)"
+    return f"[{number_of(lesson)}. {lesson.title}]({address(lesson)}.ipynb)"

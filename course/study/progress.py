@@ -10,6 +10,7 @@ from course.grading.fingerprint import fingerprint
 from course.grading.modules import read_saved
 from course.grading.template import templates
 from course.grading.work import Work
+from course.study.finding import copies_in, copy_in_use
 from course.syllabus import shipped
 from lib._support.files import write_atomically
 
@@ -20,9 +21,14 @@ def survey(folder: Path, *, run_checks: bool = False) -> dict[str, str]:
     """A few words on each lesson in this folder, by name."""
     words: dict[str, str] = {}
     begun: dict[str, Work] = {}
+    copies = copies_in(folder)
     for lesson in shipped():
+        if lesson.name not in copies:
+            words[lesson.name] = "not copied yet"
+            continue
         try:
-            work = Work(read_saved(folder / lesson.place), templates()[lesson.name])
+            saved = read_saved(copy_in_use(lesson.name, copies[lesson.name]))
+            work = Work(saved, templates()[lesson.name])
         except Unreadable as problem:
             words[lesson.name] = f"unreadable: {problem}"
             continue
@@ -31,7 +37,7 @@ def survey(folder: Path, *, run_checks: bool = False) -> dict[str, str]:
             begun[lesson.name] = work
 
     keys = {
-        lesson: fingerprint(work, work.template.answers, PRACTICE_SEED)
+        lesson: fingerprint(work, work.template.points, PRACTICE_SEED)
         for lesson, work in begun.items()
     }
     passed = {key: names for key, names in _kept(folder).items() if key in keys.values()}
@@ -58,7 +64,7 @@ def _passes(works: dict[str, Work]) -> dict[str, list[str]]:
     from course.study.self_check import practice_pool
 
     def passes(work: Work) -> list[str]:
-        diagnoses = judge(pool, work, work.template.answers).diagnoses
+        diagnoses = judge(pool, work, work.template.points).diagnoses
         return [name for name, diagnosis in diagnoses.items() if diagnosis is None]
 
     with practice_pool(works) as pool:
@@ -68,10 +74,15 @@ def _passes(works: dict[str, Work]) -> dict[str, list[str]]:
 
 
 def _describe(work: Work, passed: list[str] | None) -> str:
-    total = len(work.template.answers)
+    template = work.template
     if passed is None:
-        return f"{len(work.homes)} of {total} exercises written"
-    if left := [name for name in work.template.answers if name not in passed]:
-        return f"{total - len(left)} of {total} exercises pass; next is {left[0]}"
-    is_answered = all(map(work.written, work.template.written))
-    return f"all {total} exercises pass" + ("" if is_answered else "; the written question is left")
+        return f"{len(work.homes)} of {len(template.answers)} exercises written"
+    points, left = template.points, [name for name in template.points if name not in passed]
+    earned = sum(points[name] for name in passed)
+    words = (
+        f"{len(passed)} of {len(points)} checks pass, {earned:g} of {sum(points.values()):g} points"
+    )
+    if left:
+        return f"{words}; next is {left[0]}"
+    is_answered = all(map(work.written, template.written))
+    return words if is_answered else f"{words}; the written question is left"

@@ -12,6 +12,7 @@ from course.grading.running.attempts import judge
 from course.grading.running.pool import Pool
 from course.grading.template import identify
 from course.grading.work import Work
+from course.study.versions import has_changed
 
 
 def practice_pool(lessons: Collection[str]) -> Pool:
@@ -26,13 +27,12 @@ def practice_pool(lessons: Collection[str]) -> Pool:
 
 def check_notebook(path: Path) -> bool:
     """Print a table of the exercises. True if all pass."""
-    if not path.is_file():
-        raise CourseError(f"There is no file {path.resolve()}: give the path of a saved lesson.")
     try:
         notebook = read_saved(path)
         template = identify(notebook)
     except Unreadable as error:
         raise CourseError(f"{path} cannot be checked: {error}.") from None
+    print(f"Checking {path}")
     work = Work(notebook, template)
     with practice_pool([template.lesson]) as pool:
         verdicts = judge(pool, work, template.points).diagnoses
@@ -51,4 +51,6 @@ def check_notebook(path: Path) -> bool:
         print("This file holds no answers. Have you saved it?")
     elif not all(map(work.written, template.written)):
         print("The written question has no answer yet.")
+    if notebook.stamp and has_changed(template.lesson, notebook):
+        print("This lesson has a new version, whose checks these are: run `course update`.")
     return not any(verdicts.values())

@@ -1,11 +1,14 @@
 """`course book` on one quick lesson, read on a phone's screen with the network off."""
 
+import sys
+
 import nbformat
 import pytest
 
 from course import CourseError
 from course.book import api, build_book, lessons, pages
 from course.cli import main
+from course.study.finding import find_lesson
 from tests.course.reader import Reader
 from tests.lessons.support import LESSONS, ROOT
 
@@ -87,6 +90,30 @@ def test_figures_stills_and_formulas_show_and_a_clip_plays(reader):
 )
 def test_search_finds_lessons_and_names(reader, query, title):
     reader.open(f"search.html?q={query}").locator("ul.search").get_by_text(title).first.wait_for()
+
+
+def test_search_puts_a_methods_lesson_before_libs_names(reader):
+    first = reader.open("search.html?q=iLQR").locator("ul.search li a").first
+    assert PAGE in first.get_attribute("href")
+
+
+def test_attached_pictures_become_part_of_the_page(tmp_path):
+    lesson = find_lesson(LESSON)
+    text = nbformat.v4.new_markdown_cell("![A](attachment:a.png) ![B](attachment:a.png.png)")
+    text.attachments = {"a.png": {"image/png": "AAAA"}, "a.png.png": {"image/png": "BBBB"}}
+    lessons.source(tmp_path, lesson).parent.mkdir(parents=True)
+    nbformat.write(nbformat.v4.new_notebook(cells=[text]), lessons.source(tmp_path, lesson))
+    shown = lessons.read(tmp_path, lesson).cells[0].source
+    assert shown == "![A](data:image/png;base64,AAAA) ![B](data:image/png;base64,BBBB)"
+
+
+def test_missing_packages_are_installed_into_this_python_from_any_folder(tmp_path, monkeypatch):
+    monkeypatch.setattr("course.book.NEEDED", ["a_missing_package"])
+    with pytest.raises(CourseError) as refusal:
+        build_book(ROOT, tmp_path)
+    command = str(refusal.value).splitlines()[-1]
+    assert all(str(part) in command for part in (sys.executable, ROOT / "constraints.txt"))
+    assert f"{ROOT}[book]" in command
 
 
 def notebook(*sources):

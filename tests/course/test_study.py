@@ -1,23 +1,21 @@
-"""A learner's folder: starting, checking, progress, getting unstuck and updates."""
+"""A learner's folder: starting, checking, progress and getting unstuck."""
 
-import json
+import re
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import nbformat
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
+from course import CourseError
 from course.checks import CheckFailed, checker
-from course.cli import main
-from course.grading.cells import read_notebook
 from course.grading.template import templates
-from course.grading.work import Work
-from course.study import update, workspace
-from course.syllabus import shipped
+from course.study import finding, workspace
+from course.syllabus import Lesson, shipped
 from lib._support import resources
-from tests.course.submissions import LQR, MPPI, cell, course, encoded, insert, solved, with_essay
+from tests.course.lab import TIMEOUT, Notebook, running_lab
+from tests.course.submissions import LQR, MPPI, blank, course, encoded, full_marks, insert, solved
 from tests.lessons.support import sources
 
 PLACE = f"{MPPI}/{MPPI}.ipynb"
@@ -40,20 +38,28 @@ def test_start_copies_what_is_missing_and_overwrites_nothing(tmp_path):
 
 def test_check_and_status_agree_and_the_welcome_page_remembers(tmp_path):
     workspace.fill(tmp_path)
-    borrowed = 'mppi_clip = check.reference("mppi_clip")'
-    (tmp_path / PLACE).write_bytes(encoded(solved(mppi_clip=borrowed)))
+    template, borrowed = templates()[MPPI], 'mppi_weights = check.reference("mppi_weights")'
+    (tmp_path / PLACE).write_bytes(encoded(solved(mppi_weights=borrowed)))
     (tmp_path / LQR / f"{LQR}.ipynb").write_bytes(encoded(solved(LQR)))
     workspace.fill(tmp_path)
-    assert "7 of 7 exercises written" in (tmp_path / "welcome.ipynb").read_text()
+    assert "exercises written" in (tmp_path / "welcome.ipynb").read_text()
 
-    done = course("check", PLACE, cwd=tmp_path)
-    assert done.returncode == 1 and "uses the reference, which earns nothing" in done.stdout
-    assert done.stdout.split("total")[1].split()[:3] == ["12", "/", "13"]
+    done = course("check", "06", cwd=tmp_path / LQR)
+    assert done.returncode == 1 and "reference" in done.stdout
+    earned, total = full_marks(without=["mppi_weights"]), full_marks()
+    assert f"{earned:g} / {total:g}" in done.stdout.rpartition("\ntotal")[2]
+    passed = len(re.findall(r"\d +pass$", done.stdout, re.MULTILINE))
+    progress = f"{passed} of {len(template.points)} checks pass, {earned:g} of {total:g} points"
     status = course("status", cwd=tmp_path / LQR).stdout
-    assert "6 of 7 exercises pass; next is mppi_clip" in status
-    assert "all 5 exercises pass; the written question is left" in status
+    assert f"{progress}; next is mppi_weights" in status
+    assert f"{full_marks(LQR):g} of {full_marks(LQR):g} points; the written question is" in status
+
+    page = nbformat.read(tmp_path / "welcome.ipynb", 4)
+    (tmp_path / "welcome.ipynb").write_bytes(
+        encoded(insert(page, "My plan", after="status", kind="markdown"))
+    )
     workspace.fill(tmp_path)
-    assert "6 of 7 exercises pass" in (tmp_path / "welcome.ipynb").read_text()
+    assert all(text in (tmp_path / "welcome.ipynb").read_text() for text in (progress, "My plan"))
 
 
 def test_worked_answers_come_from_the_solutions_and_from_nowhere_else(monkeypatch, tmp_path):
@@ -64,93 +70,75 @@ def test_worked_answers_come_from_the_solutions_and_from_nowhere_else(monkeypatc
     check.worked("written")
     assert "costs.min()" in shown[0].data and "SOLUTION" not in shown[0].data
     assert shown[1].data == sources(MPPI)["mppi-answer"]
-    with pytest.raises(CheckFailed, match="skip it"):
-        check.reference("mppi_temperature")
     monkeypatch.setattr(resources, "find", lambda folder: tmp_path / folder)
     with pytest.raises(CheckFailed, match="no worked answers"):
         check.worked("mppi_weights")
 
 
-def older_version():
-    """Since then, cells have been added, removed, moved and reworded, and an exercise renamed."""
-    text = json.dumps(update.fresh_copy(MPPI)).replace("mppi_clip", "mppi_limit")
-    notebook = json.loads(text)
-    for each in notebook["cells"]:
-        each["source"] = "".join(each["source"])
-    notebook["cells"].remove(cell(notebook, "mppi-fan-text"))
-    insert(notebook, "print('since removed')", after="mppi-setup")
-    notebook["cells"].append(notebook["cells"].pop(2))
-    cell(notebook, "mppi-underflow")["source"] = "print('since reworded')"
-    stamp = [f"{c['id']} {update.digest(c['source'])}" for c in notebook["cells"]]
-    notebook["metadata"]["course_cells"] = stamp
-    return notebook
-
-
-def updated(folder, notebook):
-    (folder / MPPI).mkdir(exist_ok=True)
-    (folder / PLACE).write_bytes(content := encoded(notebook))
-    assert update.out_of_date(folder) == [MPPI]
-    assert main(["update", str(folder)]) == 0
-    assert content in [path.read_bytes() for path in (folder / "old").iterdir()]
-    assert update.out_of_date(folder) == []
-    new = nbformat.read(folder / PLACE, 4)
-    nbformat.validate(new)
-    ours = [each.id for each in templates()[MPPI].cells]
-    assert [each.id for each in new.cells if each.id in ours] == ours
-    return new
-
-
-def test_an_update_puts_each_piece_of_work_in_its_place(tmp_path):
-    old = with_essay("Because λ.", older_version())
-    cell(old, "mppi_weights")["source"] = sources(MPPI)["mppi_weights"]
-    cell(old, "mppi_update")["source"] = "def mppi_update(plan, unfinished"
-    cell(old, "mppi_limit")["source"] = "def mppi_limit(*a):\n    return 'renamed'"
-    cell(old, "mppi-setup")["source"] += "\nimport scipy"
-    cell(old, "mppi-underflow")["source"] += "  # my remark"
-    insert(old, sources(MPPI)["mppi_loop"], after="mppi-summary")
-    insert(old, "![](attachment:a.png)", after="mppi_weights", kind="markdown")
-    picture = {"a.png": {"image/png": "AAAA"}}
-    old["cells"][old["cells"].index(cell(old, "mppi_weights")) + 1]["attachments"] = picture
-
-    new = updated(tmp_path, old)
-    work = Work(read_notebook(encoded(new)), templates()[MPPI])
-    for name in ("mppi_weights", "mppi_loop"):
-        assert cell(new, name).source == work.shown(name) == sources(MPPI)[name]
-    assert cell(new, "mppi_update").source == "def mppi_update(plan, unfinished"
-    assert work.written("mppi-answer") == "Because λ."
-    assert cell(new, "mppi-setup").source.endswith("import scipy")
-    assert new.cells[new.cells.index(cell(new, "mppi_weights")) + 1].attachments == picture
-    text = "\n".join(each.source for each in new.cells)
-    assert "return 'renamed'" in text and "# my remark" in text and "naive.sum()" in text
-    assert "since removed" not in text
-
-
-@given(
-    edits=st.lists(st.tuples(st.integers(0, 99), st.booleans(), st.text(min_size=1)), max_size=8),
-    stripped=st.booleans(),
+@pytest.mark.parametrize(
+    "typed", ["6", "06", "06_mppi", "MPPI", "06_mppi/", PLACE, f"work/{PLACE}", "06_mppi.ipynb"]
 )
-def test_an_update_loses_no_character(tmp_path_factory, edits, stripped):
-    old, touched = older_version(), []
-    for position, is_copy, text in edits:
-        index = position % len(old["cells"])
-        if is_copy:
-            old["cells"].insert(index, dict(old["cells"][index]))
-        old["cells"][index]["source"] += f"\n# {text}!"
-        touched.append(old["cells"][index])
-    if stripped:  # as Colab saves it
-        old["metadata"] = {}
-        for each in old["cells"]:
-            each["metadata"] = {}
-            del each["id"]
-    kept = [each.source for each in updated(tmp_path_factory.mktemp("work"), old).cells]
-    assert all(each["source"] in kept for each in touched)
+@pytest.mark.parametrize("standing", [".", "work", f"work/{MPPI}", f"work/{LQR}/deeper"])
+def test_a_lesson_is_found_in_any_form_from_any_folder(tmp_path, monkeypatch, typed, standing):
+    (tmp_path / f"work/{LQR}/deeper").mkdir(parents=True)
+    (tmp_path / "work" / MPPI).mkdir()
+    (tmp_path / "work" / PLACE).write_bytes(encoded(blank()))
+    monkeypatch.chdir(tmp_path / standing)
+    assert finding.find_notebook(typed).samefile(tmp_path / "work" / PLACE)
 
 
-def test_an_update_leaves_current_and_unreadable_files_alone(tmp_path, capsys):
-    workspace.fill(tmp_path)
-    (tmp_path / PLACE).write_text('{"cells": [')
-    assert main(["update", str(tmp_path)]) == 1
-    assert "cut off" in capsys.readouterr().out and not (tmp_path / "old").exists()
+def test_numbers_with_a_letter_are_lessons_of_their_own():
+    among = [Lesson(name, "", "") for name in ("00_a", "02_b", "02b_c", "10_d")]
+    found = [
+        finding.find_lesson(typed, among).name for typed in ("0", "2", "02", "2b", "02b", "10")
+    ]
+    assert found == ["00_a", "02_b", "02_b", "02b_c", "02b_c", "10_d"]
+    with pytest.raises(CourseError, match="No lesson is called 1. There are: 00_a"):
+        finding.find_lesson("1", among)
+
+
+def test_the_folder_last_opened_and_a_renamed_copy_are_found(tmp_path, monkeypatch):
+    workspace.fill(folder := tmp_path / "my course")
+    (folder / MPPI / "mine.ipynb").write_bytes(encoded(solved()))
+    monkeypatch.setenv("JUPYTER_DATA_DIR", str(tmp_path / "data"))
+    monkeypatch.setattr(finding, "resources", SimpleNamespace(find=lambda name: tmp_path / name))
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(CourseError, match="no lessons here"):
+        finding.find_notebook("06")
+    finding.remember_folder(folder)
+    assert finding.find_notebook("06") == folder / MPPI / "mine.ipynb"
+    with pytest.raises(CourseError, match="There is no file"):
+        finding.find_notebook("handed-in/06_mppi.ipynb")
+    monkeypatch.chdir(folder / LQR)
+    assert finding.find_notebook(None).name == f"{LQR}.ipynb"
+
+
+def test_a_students_jupyterlab_finds_the_command_and_hides_what_is_not_theirs(browser, tmp_path):
+    """The server's output goes to a file, as it does under nohup."""
+    with running_lab(tmp_path) as url:
+        (tmp_path / "jupyter/lab/user-settings/@jupyterlab/apputils-extension"
+         / "notification.jupyterlab-settings").unlink()  # fmt: skip
+        page = browser.new_page()
+        page.goto(f"{url}/lab/tree/welcome.ipynb")
+        welcome = Notebook(page, "welcome")
+        welcome.run("status").get_by_text("not started").first.wait_for()
+        commands = page.evaluate("window.jupyterapp.commands.listCommands()")
+        assert [name for name in commands if "formgrader" in name or "course-list" in name] == []
+        assert "Nbgrader" not in page.locator("#jp-MainMenu").inner_text()
+        assert page.get_by_text("official Jupyter news").count() == 0
+
+        page.evaluate(
+            """async line => {
+              const terminal = await window.jupyterapp.commands.execute("terminal:create-new");
+              terminal.content.session.send({type: "stdin", content: [line]});
+            }""",
+            "cd ..; course status > said 2>&1; mv said said.txt\r",
+        )
+        for _ in range(TIMEOUT // 200):
+            if (tmp_path / "said.txt").exists():
+                break
+            page.wait_for_timeout(200)
+        assert "not started" in (tmp_path / "said.txt").read_text()
 
 
 @pytest.mark.parametrize(
