@@ -11,6 +11,7 @@ from typing import Any
 
 import ipywidgets
 import numpy as np
+import traitlets
 from matplotlib.artist import Artist
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
@@ -70,13 +71,12 @@ class Explorer(LiveFigure, ipywidgets.VBox):
         return f"{image}<div>{self.caption.value}</div>"
 
 
+class _LogSlider(ipywidgets.FloatLogSlider):
+    # Reads 1,000 and 0.01. The browser knows d3's "~", which ipywidgets' own trait refuses.
+    readout_format = traitlets.Unicode(",.3~r").tag(sync=True)
+
+
 def log_slider(label: str, value: float, low: float, high: float) -> ipywidgets.FloatLogSlider:
-    """Ten steps to each factor of ten. It reads 1,000 and 0.01, with no exponent."""
-    return ipywidgets.FloatLogSlider(
-        value=value,
-        min=np.log10(low),
-        max=np.log10(high),
-        step=0.1,
-        description=label,
-        readout_format=",.3~r",
+    return _LogSlider(
+        value=value, min=np.log10(low), max=np.log10(high), step=0.1, description=label
     )

@@ -3,6 +3,7 @@
 Comments, line numbers and addresses in memory do not count, so it is the same in a new kernel.
 """
 
+import copyreg
 import dis
 import functools
 import hashlib
@@ -16,6 +17,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from numba.core.dispatcher import Dispatcher
 
 COURSE_PACKAGES = ("lib", "course")
 INSTALLED = (
@@ -26,6 +28,7 @@ INSTALLED = (
 # With these, code can read values that it does not name.
 _OPAQUE = {"eval", "exec", "globals", "input", "get_ipython", "__import__"}
 _ATOMS = (type(None), bool, int, float, complex, str, type(...), type(NotImplemented), range)
+_WRAPPERS: Any = (staticmethod, classmethod, type(functools.cache(abs)), Dispatcher)
 # What Python notes on a class for its own use, some of it only once the class has been used.
 _BOOKKEEPING = {
     "__dict__", "__weakref__", "__doc__", "__slotnames__", "__firstlineno__", "__annotations__",
@@ -64,8 +67,10 @@ class _Walk:
             self._add_all("tuple", *value)
         elif kind in (set, frozenset):  # their order differs from one kernel to the next
             self._add_all("set", *sorted(map(fingerprint, value)))
-        elif isinstance(value, np.generic | np.dtype):
+        elif isinstance(value, np.dtype):
             self._write(repr(value).encode())
+        elif isinstance(value, np.generic):
+            self._add_all(value.dtype, value.tobytes())
         elif isinstance(value, ModuleType):
             self._add_module(value, None)
         elif self._is_new(id(value), value):
@@ -93,19 +98,20 @@ class _Walk:
             self._add_all("property", value.fget, value.fset)
         elif kind is functools.cached_property:
             self._add_all("cached", value.func)
-        elif callable(value) and "__wrapped__" in dir(value) and _is_installed(kind.__module__):
-            self._add_all(kind, value.__wrapped__)  # functools.cache, staticmethod, Numba
-        elif kind is classmethod:
-            self._add_all(kind, value.__func__)
+        elif isinstance(value, _WRAPPERS):
+            self._add_all(kind, value.__wrapped__)
+        elif kind is np.vectorize:
+            self._add_all(kind, value.pyfunc, value.signature, value.otypes, value.excluded)
         else:
             self._add_instance(value)
 
     def _add_instance(self, value: Any) -> None:
         """By what pickle would save of it."""
         kind = type(value)
-        if isinstance(value, np.ufunc):
-            return self._add_all("ufunc", value.__name__)
-        recipe = value.__reduce_ex__(4)
+        if kind is np.ufunc and value.__name__.endswith("(vectorized)"):
+            raise CannotTellError("np.frompyfunc hides the function that it calls")
+        reduce = copyreg.dispatch_table.get(kind)
+        recipe = reduce(value) if reduce else value.__reduce_ex__(4)
         if isinstance(recipe, str):
             return self._add_all(kind, getattr(value, "__module__", None), recipe)
         make, arguments, state, items, pairs = (*recipe, None, None, None)[:5]
@@ -114,9 +120,8 @@ class _Walk:
                 name: part
                 for name, part in state.items()
                 if not isinstance(getattr(kind, str(name), None), functools.cached_property)
-            }
-        self._add_all(kind, make, arguments, state or None if isinstance(state, dict) else state)
-        self._add_all(tuple(items or ()), tuple(pairs or ()))
+            } or None
+        self._add_all(kind, make, arguments, state, tuple(items or ()), tuple(pairs or ()))
 
     def _add_function(self, function: FunctionType) -> None:
         home = function.__globals__.get("__name__", "")
@@ -137,14 +142,13 @@ class _Walk:
     def _add_variables(
         self, variables: Mapping[str, Any], names: Any, attributes: Any, is_ours: bool
     ) -> None:
-        """Of the course's own, only what a student might replace: code and constants."""
         for name in names:
             if name not in variables:
                 continue
             value = variables[name]
             if isinstance(value, ModuleType):
                 self._add_module(value, attributes)
-            elif not is_ours or name.isupper() or isinstance(value, FunctionType | type):
+            elif not is_ours or _is_replaceable(name, value):
                 self._add_all(name, value)
 
     def _add_module(self, module: ModuleType, attributes: tuple[str, ...] | None) -> None:
@@ -161,10 +165,11 @@ class _Walk:
     def _add_class(self, kind: type) -> None:
         self._add_all("class", kind.__module__, kind.__qualname__, _version(kind.__module__))
         if not _is_installed(kind.__module__):
-            members = [
-                (name, part) for name, part in vars(kind).items() if name not in _BOOKKEEPING
-            ]
-            self._add_all(kind.__bases__, *members)
+            self.add(kind.__bases__)
+            for name, part in vars(kind).items():
+                matters = not _is_ours(kind.__module__) or _is_replaceable(name, part)
+                if matters and name not in _BOOKKEEPING:
+                    self._add_all(name, part)
 
     def _add_all(self, *values: Any) -> None:
         self._write(b"%d values" % len(values))
@@ -200,6 +205,13 @@ def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
             yield from _instructions(constant)
+
+
+def _is_replaceable(name: str, value: Any) -> bool:
+    """Whether a part of the course is code or a constant, and not a cache or a lock."""
+    if isinstance(value, (FunctionType, type, property, functools.cached_property, *_WRAPPERS)):
+        return True
+    return not name.startswith("_") and (name.isupper() or isinstance(value, int | float | tuple))
 
 
 def _is_full(cell: Any) -> bool:

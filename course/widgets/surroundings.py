@@ -63,10 +63,9 @@ def watching() -> Iterator[Surroundings]:
 
 
 def file_digest(path: str | Path) -> str | None:
-    if not os.path.isfile(path):
-        return None
-    with contextlib.suppress(OSError), open(path, "rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    with contextlib.suppress(OSError):
+        if Path(path).is_file():
+            return hashlib.sha256(Path(path).read_bytes()).hexdigest()
     return None
 
 
@@ -83,6 +82,6 @@ def _listen() -> None:
     def hear(event: str, arguments: tuple[Any, ...]) -> None:
         if _listeners and event == "open" and not isinstance(arguments[0], int):
             for opened in _listeners:
-                opened.append(os.path.abspath(os.fsdecode(arguments[0])))
+                opened.append(str(Path(os.fsdecode(arguments[0])).absolute()))
 
     sys.addaudithook(hear)
