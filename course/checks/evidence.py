@@ -3,6 +3,7 @@
 One small case can fit a mistake by chance, so an explanation must fit most of the failed cases.
 """
 
+import itertools
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
@@ -24,11 +25,11 @@ def explain(failures: dict[int, Wrong], slips: Sequence[Slip]) -> tuple[int, str
     `failures` are by the case's position. `slips` are the recorded ones that give these results.
     """
     known = [slip.words for slip in slips if not slip.is_general]
-    general = [slip.words for slip in slips if slip.is_general]
+    general = [] if known else _as_if([slip.words for slip in slips])
     index, first = next(iter(failures.items()))
     if not isinstance(first, Mismatch):
         headline, *details = map(str, first.args)
-        return index, "\n".join([*known[:1], headline, *_as_if(general, known)]), details
+        return index, "\n".join([*known[:1], headline, *general]), details
 
     mismatches = {i: each for i, each in failures.items() if isinstance(each, Mismatch)}
     part = min(each.wrong[0] for each in mismatches.values())
@@ -41,20 +42,18 @@ def explain(failures: dict[int, Wrong], slips: Sequence[Slip]) -> tuple[int, str
         yield from known
         yield from _listed_mistakes(evidence, part + 1)
         yield from _swapped(shown)
-        yield from _slips_in_the_numbers(evidence, part)
-        yield from _as_if(general, known)
-        yield _unrecognised(shown, part, index - sum(i < index for i in failures))
+        headlines = [*itertools.islice(_slips_in_the_numbers(evidence, part), 1), *general]
+        cases_passed = index - sum(i < index for i in failures)
+        yield "\n".join(_with_what_is_known(headlines, shown, part, cases_passed))
 
     name, got, expected = shown.names[part], shown.got[part], shown.expected[part]
     return index, next(explanations()), [name, show("should be", expected), show("   but is", got)]
 
 
-def _as_if(general: Sequence[str], known: Sequence[str]) -> list[str]:
-    if known or not general:
-        return []
-    return [
-        f"Its results are exactly those of a right answer in which {', or '.join(general[:2])}."
-    ]
+def _as_if(slips: Sequence[str]) -> list[str]:
+    """Several slips can have one effect, and then we cannot tell which was made."""
+    either = ", or if ".join(slips[:2])
+    return [f"A right answer gives exactly these results if {either}."] if slips else []
 
 
 def _listed_mistakes(evidence: Sequence[Mismatch], parts: int) -> Iterator[str]:
@@ -113,20 +112,23 @@ def _borne_out(evidence: Sequence[Mismatch], fits: Callable[[Mismatch], bool | N
     return sum(votes) >= _ENOUGH * len(votes)
 
 
-def _unrecognised(shown: Mismatch, part: int, cases_passed: int) -> str:
+def _with_what_is_known(
+    headlines: list[str], shown: Mismatch, part: int, cases_passed: int
+) -> list[str]:
     name, got, expected = shown.names[part], shown.got[part], shown.expected[part]
+    lines = list(headlines)
     if got.shape != expected.shape:
-        lines = [f"The shape of {name} is {got.shape}, but should be {expected.shape}."]
-    else:
-        lines = [_about(name, _UNRECOGNISED), *_first_difference(got, expected)]
+        lines.append(f"The shape of {name} is {got.shape}, but should be {expected.shape}.")
+    elif not headlines:
+        lines += [_about(name, _UNRECOGNISED), *_first_difference(got, expected)]
     right = list(shown.names[:part])
     if cases_passed:
         right.append(f"the {cases_passed} cases before this one".replace(" 1 cases", " case"))
     if right:
         lines.append(f"Right so far: {', '.join(right)}.")
-    if shown.advice:
+    if shown.advice and not headlines:
         lines.append(f"Worth checking: {shown.advice}")
-    return "\n".join(lines)
+    return lines
 
 
 def _first_difference(got: np.ndarray, expected: np.ndarray) -> list[str]:

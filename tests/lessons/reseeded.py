@@ -9,7 +9,7 @@ from course.syllabus import topic_of
 from tests.lessons.support import edited, read
 
 # For lessons that take long. COURSE_SEEDS=5 tests their claims on as many seeds as the others'.
-FEW_SEEDS = range(int(os.environ.get("COURSE_SEEDS", 1)))
+FEW_SEEDS = range(int(os.environ.get("COURSE_SEEDS", 2)))
 
 
 def variables(lesson, seed, skip=()):
