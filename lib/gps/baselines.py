@@ -1,4 +1,7 @@
-"""What is left without the constraint: a teacher that ignores the policy, and ways to copy it."""
+"""Guided policy search with a part taken away: the dual step, or the whole constraint.
+
+All else is inherited, so a baseline has the same first guess, optimisers, budget and settings.
+"""
 
 from dataclasses import replace
 
@@ -7,10 +10,17 @@ import numpy as np
 from lib.gps.distributions import Trajectories, is_lost
 from lib.gps.iteration import GuidedPolicySearch, State
 from lib.gps.lagrangian import Anchor
-from lib.gps.policy_step import Examples, teaching_steps
+from lib.gps.policy_step import Examples
 from lib.simulation import simulate
 
 _DAGGER_RUNS = 8  # for each trajectory, in each iteration
+
+
+class FixedDuals(GuidedPolicySearch):
+    """Every λ_t stays at `dual_start`: disagreement has a fixed price, and is never forbidden."""
+
+    def iterate(self, state: State, rng: np.random.Generator) -> State:
+        return replace(super().iterate(state, rng), duals=state.duals)
 
 
 class CloneSamples(GuidedPolicySearch):
@@ -24,8 +34,7 @@ class CloneSamples(GuidedPolicySearch):
         improved = self.improve_trajectories(state, anchor, rng)
         q = improved.trajectories
         state = self.explore(replace(state, trajectories=q, step_sizes=improved.step_sizes))
-        used = teaching_steps(self.problem, q, self.settings.tail)
-        policy = self.fit_policy(state, used, self.settings, rng)
+        policy = self.teach(state, self.divergences(q, state.policy), rng)
         return replace(state, policy=policy, divergences=self.divergences(q, policy))
 
     def explore(self, state: State) -> State:

@@ -40,10 +40,8 @@ class GuidedPolicySearch:
         q = improved.trajectories
         state = replace(state, trajectories=q, step_sizes=improved.step_sizes)
 
-        # Lower it in θ, on the steps that the policy is near enough to learn from.
-        is_near = improved.divergences < self.settings.teaching_limit
-        used = teaching_steps(self.problem, q, self.settings.tail) & is_near
-        policy = self.fit_policy(state, used, self.settings, rng)
+        # Lower it in θ.
+        policy = self.teach(state, improved.divergences, rng)
 
         # Raise it in λ.
         kl = self.divergences(q, policy)
@@ -74,6 +72,12 @@ class GuidedPolicySearch:
             self.problem, state.trajectories, anchor, state.duals, state.step_sizes,
             tolerance=self.settings.tolerance, equations=self.equations, rng=rng,
         )  # fmt: skip
+
+    def teach(self, state: State, kl: np.ndarray, rng: np.random.Generator) -> Policy:
+        """Fit the policy to the steps whose (T, B) KL is small enough for it to learn from."""
+        sound = teaching_steps(self.problem, state.trajectories, self.settings.tail)
+        used = sound & (kl < self.settings.teaching_limit)
+        return self.fit_policy(state, used, self.settings, rng)
 
     def fit_policy(
         self, state: State, used: np.ndarray, settings: Settings, rng: np.random.Generator

@@ -20,6 +20,7 @@ METHODS = {
     "clone-mean": baselines.CloneMean,
     "clone-samples": baselines.CloneSamples,
     "dagger": baselines.Dagger,
+    "fixed-duals": baselines.FixedDuals,
 }
 
 
@@ -33,7 +34,8 @@ class Search:
         guess: the first controller, (x, t) -> u for (N, B, n) states. By default the policy.
         method: "gps", or a baseline whose teacher ignores the policy, which then copies the
             teacher's mean ("clone-mean"), its distribution ("clone-samples"), or that and its
-            advice in the states that the policy visits ("dagger").
+            advice in the states that the policy visits ("dagger"). With "fixed-duals" the teacher
+            adapts, but the multipliers never rise.
         settings: the constants. By default, `Settings()`.
         equations: functions of your own in the place of the library's.
         seed: a whole number.

@@ -195,7 +195,7 @@ def test_an_interrupted_search_goes_on_to_the_same_result():
     assert search.run(3, progress=False).history == trained().history != trained(seed=1).history
 
 
-@pytest.mark.parametrize("method", list(METHODS)[1:])
+@pytest.mark.parametrize("method", ["clone-mean", "clone-samples", "dagger"])
 def test_a_baselines_teacher_ignores_the_policy_and_reaches_maximum_entropy_lqr(method):
     settings = Settings(fit_steps=40, learning_rate=0.05)
     state = Search(REGULATOR, linear_policy(), settings=settings, method=method, seed=0).run(
@@ -206,6 +206,23 @@ def test_a_baselines_teacher_ignores_the_policy_and_reaches_maximum_entropy_lqr(
     np.testing.assert_allclose(teacher.covariances, 1 / Q_UU.item(), rtol=1e-3)
     np.testing.assert_allclose(state.policy.weights[0].T, BEST_GAIN, rtol=0.02)
     assert (state.duals == 1).all()
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_every_method_learns_only_from_the_steps_within_the_teaching_limit(method):
+    def learns(limit):
+        settings = replace(QUICK, teaching_limit=limit)
+        search = Search(REGULATOR, linear_policy(), settings=settings, method=method, seed=0)
+        return (search.step().policy.weights[0] != linear_policy().weights[0]).any()
+
+    assert learns(1e6) and not learns(1e-9)
+
+
+def test_fixed_multipliers_are_the_search_without_its_dual_step():
+    still = Search(REGULATOR, linear_policy(), settings=replace(QUICK, dual_rate=0), seed=0)
+    fixed = trained(method="fixed-duals")
+    assert fixed.history == still.run(3, progress=False).history != trained().history
+    assert (fixed.duals == 1).all()
 
 
 def test_a_trajectory_that_blows_up_or_fails_does_not_teach():
