@@ -22,7 +22,7 @@ from lib._support.progress import in_kernel
 Result = TypeVar("Result")
 
 FOLDER = Path(".remembered").absolute()  # a kernel starts in its notebook's folder
-MOST_BYTES = 100 * 2**20  # in the folder; the results that were used longest ago go first
+MOST_BYTES = 200 * 2**20  # in the folder; the results that were used longest ago go first
 _LIB = Path(lib.__file__).parent
 _NUMERICAL_PACKAGES = ("numpy", "scipy", "torch", "mujoco", "numba")
 
@@ -69,7 +69,7 @@ def _call(function: Callable[..., Result], args: Any, kwargs: Any, reuse: bool) 
     if path and reuse and (kept := _load(path)):
         result, seconds = kept
         print(
-            f"Reused the result of {name} ({seconds:.0f} s), since nothing behind it has changed. "
+            f"Reused the result of {name}, which took {seconds:.1f} s: nothing behind it has changed. "
             "For a new run, write remembered.again in place of remembered."
         )
         return result
