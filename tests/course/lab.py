@@ -1,6 +1,7 @@
 """Drive a real JupyterLab, started as a student starts it."""
 
 import contextlib
+import json
 import os
 import socket
 import subprocess
@@ -40,17 +41,24 @@ def serving(command, ready_url, log_path, **options):
         process.wait()
 
 
+def _set(folder, plugin, **settings):
+    path = folder / "jupyter/lab/user-settings/@jupyterlab" / f"{plugin}.jupyterlab-settings"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps(settings))
+
+
+def set_windowing(folder, mode):
+    """For the pages that are opened from now on. None is JupyterLab's default."""
+    chosen = {"windowingMode": mode} if mode else {}
+    _set(folder, "notebook-extension/tracker", recordTiming=True, **chosen)
+
+
 @contextlib.contextmanager
 def running_lab(folder):
     """`course start` on folder/work. Yields the server's address, which needs no token."""
     url = f"http://127.0.0.1:{free_port()}"
-    settings = folder / "jupyter" / "lab" / "user-settings" / "@jupyterlab"
-    for plugin, text in {
-        "notebook-extension/tracker": '{"windowingMode": "none", "recordTiming": true}',
-        "apputils-extension/notification": '{"fetchNews": "false", "checkForUpdates": false}',
-    }.items():
-        (settings / plugin).parent.mkdir(parents=True, exist_ok=True)
-        (settings / f"{plugin}.jupyterlab-settings").write_text(text)
+    set_windowing(folder, "none")  # every cell is then in the page
+    _set(folder, "apputils-extension/notification", fetchNews="false", checkForUpdates=False)
     private = {f"JUPYTER_{kind}_DIR": str(folder / "jupyter") for kind in ("CONFIG", "DATA")}
     environment = {k: v for k, v in os.environ.items() if k != "MPLBACKEND"} | private
     command = [
@@ -76,10 +84,11 @@ class Notebook:
         )
 
     @classmethod
-    def open(cls, browser, url, lesson):
+    def open(cls, browser, url, lesson, name=None):
+        """The lesson, or the notebook of that name in its folder."""
         page = browser.new_page(viewport={"width": 1300, "height": 1000})
-        page.goto(f"{url}/lab/tree/{lesson}/{lesson}.ipynb?reset", timeout=TIMEOUT)
-        return cls(page, lesson)
+        page.goto(f"{url}/lab/tree/{lesson}/{name or lesson}.ipynb?reset", timeout=TIMEOUT)
+        return cls(page, name or lesson)
 
     def cell(self, cell_id):
         index = self.page.evaluate(
@@ -107,3 +116,23 @@ class Notebook:
 
     def command(self, name):
         self.page.evaluate("async name => { await window.jupyterapp.commands.execute(name) }", name)
+
+    def run_all(self):
+        """Returns when the kernel has answered every cell, or has given up on it."""
+        self.command("notebook:run-all-cells")
+
+    def save_and_close(self):
+        """Its kernel is stopped too."""
+        self.page.evaluate(f"async () => {{ await {self.CURRENT}.context.save() }}")
+        self.page.evaluate(f"async () => {{ await {self.CURRENT}.sessionContext.shutdown() }}")
+        self.page.close()
+
+    def outputs(self):
+        """The text that each code cell shows, by id, once all of it has been drawn."""
+        cells = f"{self.CURRENT}.content.widgets.filter(cell => cell.model.type == 'code')"
+        self.page.wait_for_function(
+            f"{cells}.every(cell => !cell.isPlaceholder() && cell.outputArea.node.isConnected"
+            " && !cell.outputArea.node.textContent.includes('Loading widget'))"
+        )
+        pairs = f"{cells}.map(cell => [cell.model.id, cell.outputArea.node.textContent])"
+        return dict(self.page.evaluate(pairs))

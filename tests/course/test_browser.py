@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from lib.plots.scenes import pendulum_clip
-from tests.course.lab import TIMEOUT, Notebook, running_lab
+from tests.course.lab import TIMEOUT, Notebook, running_lab, set_windowing
 from tests.course.submissions import MPPI
 from tests.lessons.support import sources
 
@@ -78,3 +78,17 @@ def test_a_clip_plays_in_a_notebook_that_is_not_trusted(browser, lab):
     picture = opened.cell("clip").locator("img")
     assert base64.b64decode(picture.get_attribute("src").split(",")[1]).decode() == clip.svg
     assert moves(opened.page, picture)
+
+
+@pytest.mark.parametrize("windowing", [None, "full"], ids=["default", "only visible cells"])
+def test_the_links_of_the_summary_scroll_to_their_exercises(browser, lab, windowing):
+    set_windowing(lab[1].parent, windowing)
+    lesson = Notebook.open(browser, lab[0], "09_ilqr")  # its headings are not all ASCII
+    set_windowing(lab[1].parent, "none")
+    links = lesson.run("ilqr-setup", "ilqr-points").locator("table a")
+    expect(links.first).to_be_visible()
+    for title in links.all_inner_texts():
+        lesson.cell("ilqr-points").get_by_role("link", name=title).first.click()
+        heading = lesson.page.locator(".jp-MarkdownCell h3", has_text=title)
+        expect(heading).to_be_in_viewport(timeout=20_000)
+    lesson.save_and_close()

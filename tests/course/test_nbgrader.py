@@ -48,7 +48,8 @@ def test_stock_nbgrader_gives_our_marks(checkout):
 
     nbgrader("generate_assignment", "*", "--force")
     assert build(checkout, check=True) == []
-    assert "lqr_backup" in nbgrader("validate", path)
+    assert "✗ lqr_backup" in nbgrader("validate", path)
+    assert "Success" in nbgrader("validate", hand_in(checkout / "right", "ada", solved(LQR), LQR))
     nbgrader("autograde", "*")
     nbgrader("generate_feedback", LQR)
     page = (checkout / "feedback/wrong" / LQR / f"{LQR}.html").read_text("utf-8")
