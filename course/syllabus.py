@@ -48,6 +48,20 @@ class Lesson:
         return resources.find("notebooks", self.place)
 
 
+def data_files(folder: Path) -> dict[str, Path]:
+    """What is handed out beside the notebook in this folder of notebooks/, by its place in it."""
+    files = {path.relative_to(folder).as_posix(): path for path in sorted(folder.rglob("*"))}
+    return {
+        name: path
+        for name, path in files.items()
+        if path.is_file() and name != f"{folder.name}.ipynb" and not _is_litter(name)
+    }
+
+
+def _is_litter(name: str) -> bool:
+    return any(part.startswith(".") or part == "__pycache__" for part in name.split("/"))
+
+
 def read_syllabus(path: Path) -> tuple[Lesson, ...]:
     try:
         entries = tomllib.loads(path.read_text("utf-8-sig")).get("lesson", [])

@@ -8,7 +8,11 @@ from pathlib import Path
 
 import course
 import lib
+from course.checks.recordings import key_file, public_file
+from course.grading.keys import tests_path
+from course.grading.template import template_of
 from course.grading.work import Work
+from lib._support import resources
 
 
 def fingerprint(work: Work, checks: Iterable[str], seed: int) -> str:
@@ -18,8 +22,24 @@ def fingerprint(work: Work, checks: Iterable[str], seed: int) -> str:
         for index, cell in enumerate(work.cells)
         if cell.is_code or index in work.homes.values()
     ]
-    parts = (seed, sys.version_info[:2], _code_digest(), list(checks), ours, theirs)
+    stored = _stored_digest(work.template.lesson)
+    parts = (seed, sys.version_info[:2], _code_digest(), stored, list(checks), ours, theirs)
     return hashlib.sha256(repr(parts).encode()).hexdigest()
+
+
+@functools.cache
+def _stored_digest(lesson: str) -> str:
+    """Of the recorded values, the keys, and the files that are handed out with the notebook."""
+    paths = [
+        Path(course.__path__[0]).parent / public_file(lesson),
+        resources.find("keys").parent / key_file(lesson),
+        tests_path(lesson),
+        *template_of(lesson).data.values(),
+    ]
+    digest = hashlib.sha256()
+    for path in filter(Path.is_file, paths):
+        digest.update(path.name.encode() + path.read_bytes())
+    return digest.hexdigest()
 
 
 @functools.cache

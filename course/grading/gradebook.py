@@ -8,7 +8,7 @@ hand-in each student's marks are for, and what they were when grading last saw t
 import dataclasses
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import timedelta
@@ -78,16 +78,24 @@ class Gradebook:
                 db.execute(sql.text("INSERT INTO alembic_version VALUES (:head)"), {"head": head})
 
     @contextmanager
-    def lesson(self, template: Template) -> Iterator["Sheet"]:
+    def lesson(self, template: Template, checks: Collection[str] = ()) -> Iterator["Sheet"]:
+        """`checks` are those that count, which need not be the ones that the lesson has now."""
         with self.engine.begin() as db:
-            yield Sheet(db, self.folder, template)
+            yield Sheet(db, self.folder, template, checks)
 
 
 class Sheet:
     """One lesson's part of the gradebook, inside a transaction."""
 
-    def __init__(self, db: sql.Connection, folder: CourseDirectory, template: Template) -> None:
+    def __init__(
+        self,
+        db: sql.Connection,
+        folder: CourseDirectory,
+        template: Template,
+        checks: Collection[str],
+    ) -> None:
         self.db, self.folder, self.template = db, folder, template
+        self.boxes = template.comment_boxes(checks)
         lesson, course = template.lesson, folder.course_id or "default_course"
         _sync(db, "course", "id", {course: {}})
         known = _sync(db, "assignment", "name", {})
@@ -118,7 +126,10 @@ class Sheet:
                 score, is_flagged = row["manual_score"], row["needs_manual_grade"]
                 mark = HandMark(score, row["extra_credit"], "", score is None or not is_flagged)
                 marks[students[copy]][name.removesuffix(CHECK_SUFFIX)] = mark
-        for name, cell in self._cells("SolutionCell").items():
+        for answer, cell in self._cells("SolutionCell").items():
+            name = self.boxes.get(answer, answer)
+            if answer not in self.boxes and name in self.boxes.values():
+                continue  # the check has moved to another answer, and its comment with it
             for copy, row in _sync(self.db, "comment", "notebook_id", {}, cell_id=cell).items():
                 own = marks[students[copy]]
                 own[name] = replace(own.get(name, HandMark()), comment=row["manual_comment"] or "")
@@ -184,9 +195,10 @@ class Sheet:
         marks = next(iter(results.values())).marks
         grade_ids = {name: name + CHECK_SUFFIX * (not m.is_written) for name, m in marks.items()}
         grade_cells = self._grade_cells({grade_ids[n]: m.points for n, m in marks.items()})
-        is_joint = set(self.template.points) - set(self.template.answers)
-        answer_cells = self._cells("SolutionCell", [name for name in marks if name not in is_joint])
-        _sync(self.db, "solution_cells", "id", dict.fromkeys(answer_cells.values(), {}))
+        boxes = self.boxes | {name: name for name, mark in marks.items() if mark.is_written}
+        by_answer = self._cells("SolutionCell", boxes)
+        _sync(self.db, "solution_cells", "id", dict.fromkeys(by_answer.values(), {}))
+        answer_cells = {name: by_answer[answer] for answer, name in boxes.items()}
 
         grades: dict[str, Rows] = defaultdict(dict)
         comments: dict[str, Rows] = defaultdict(dict)

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from tqdm import tqdm
 
 from course.grading.fingerprint import fingerprint
+from course.grading.keys import require_whole_tests
 from course.grading.records.ledger import Ledger
 from course.grading.running.attempts import judge
 from course.grading.running.pool import Pool, cores
@@ -20,6 +21,7 @@ def mark(standings: Iterable[Standing], ledger: Ledger, *, confined: bool) -> se
             if not handin.problem and (work := notebooks.work(handin.lesson, handin.digest)):
                 fixed = ledger.exercises[handin.lesson].checks
                 checks = [name for name in fixed if name in work.template.points]
+                require_whole_tests(work.template)
                 current = fingerprint(work, checks, ledger.seed)
                 if checks and notebooks.verdicts(handin.lesson, handin.digest)[0] != current:
                     due[handin.lesson, handin.digest] = work, checks, current

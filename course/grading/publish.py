@@ -39,7 +39,7 @@ def _publish_lesson(
 ) -> dict[str, Result]:
     """Markers' marks are safe in the ledger before anything in the gradebook is replaced."""
     template = template_of(lesson)
-    with gradebook.lesson(template) as sheet:
+    with gradebook.lesson(template, ledger.exercises[lesson].checks) as sheet:
         entered, shown, given = sheet.entered(), sheet.shown(), marks_given(ledger, lesson)
         for standing in standings:
             if handin := chosen_handin(standing, ledger):

@@ -62,6 +62,18 @@ def inspect_code(source: str) -> Code:
         return Code("it is too deeply nested, or holds a null character.")
 
 
+def check_call(source: str) -> tuple[str, tuple[str, ...]] | None:
+    """The exercise and the functions of a cell that is `check("name", f, ...)` and no more."""
+    if "check" not in source or inspect_code(source).error:
+        return None
+    with _PARSING:
+        nodes = statements(source)
+    match nodes:
+        case [ast.Expr(ast.Call(ast.Name("check"), [ast.Constant(str(name)), *given], []))]:
+            return name, tuple(map(ast.unparse, given))
+    return None
+
+
 def _describe(nodes: list[ast.stmt]) -> Code:
     top = symtable.symtable(ast.unparse(ast.Module(nodes, [])), "<cell>", "exec")
     inner = [s for table in _tables_in(top) for s in table.get_symbols() if s.is_global()]

@@ -13,6 +13,8 @@ from course.grading.python import Code, inspect_code
 from course.grading.template import CHECK_SUFFIX, Template, with_origins
 from course.grading.written import written_answer
 
+CODE_FENCE = "`" * 5
+
 
 class Work:
     """A notebook, read as a hand-in of one lesson. Cells are known by their position."""
@@ -47,11 +49,17 @@ class Work:
 
     @functools.cached_property
     def homes(self) -> dict[str, int]:
-        """By exercise, for each that the student has begun."""
+        """By answer, for each that the student has begun."""
         found = {name: self.home(name) for name in self.template.answers}
         return {name: index for name, index in found.items() if index is not None}
 
     def written(self, name: str) -> str:
+        """An answer that a marker scores, as Markdown."""
+        outline = self.template.by_id.get(name)
+        if outline and outline.is_code:
+            own = [i for i in self.own_code if name in (self.cells[i].id, self.cells[i].grade_id)]
+            if own:
+                return f"{CODE_FENCE}python\n{self.own_code[own[0]].strip()}\n{CODE_FENCE}"
         return written_answer(name, self.cells, self.template)
 
     @functools.cached_property
@@ -59,7 +67,12 @@ class Work:
         return not self.homes and not any(map(self.written, self.template.written))
 
     def mentions(self, name: str) -> bool:
-        return any(name in (cell.id, cell.grade_id) or name in cell.source for cell in self.cells)
+        """Whether there is any trace of this check, or of an answer that it judges."""
+        return any(
+            each in (cell.id, cell.grade_id) or each in cell.source
+            for each in (name, *self.template.answers_to(name))
+            for cell in self.cells
+        )
 
     def check_at(self, index: int) -> str | None:
         """The exercise that this is the check cell of, whatever has been typed into it."""
@@ -72,7 +85,8 @@ class Work:
 
     def bearing_on(self, name: str) -> set[int]:
         """The student's cells that define this answer, or share a global name with those."""
-        calls_check = re.compile(rf"""check\(\s*["']{name}["'],\s*(?!\s|{name}\b)""")
+        checks = "|".join([name, *self.template.checks_of(name)])
+        calls_check = re.compile(rf"""check\(\s*["']({checks})["'],\s*(?!\s|{name}\b)""")
         cells = {
             index
             for index, source in self.own_code.items()
@@ -90,10 +104,12 @@ class Work:
                 cells |= self._sharing.get(shared, set())
         return cells
 
-    def shown(self, name: str) -> str:
-        """This answer as a marker sees it: its own cell, and the helpers from other cells."""
-        others = set(self.homes.values()) - {self.home(name)}
-        return "\n\n".join(self.source(i).strip() for i in sorted(self.bearing_on(name) - others))
+    def shown(self, check: str) -> str:
+        """What a check judges, as a marker sees it: the answer, and helpers from other cells."""
+        answers = self.template.answers_to(check)
+        others = set(self.homes.values()) - set(map(self.home, answers))
+        cells = set().union(*map(self.bearing_on, answers)) - others
+        return "\n\n".join(self.source(index).strip() for index in sorted(cells))
 
     @functools.cached_property
     def _sharing(self) -> dict[str, set[int]]:
@@ -111,12 +127,20 @@ class Work:
         return sharing
 
     def _answers(self, index: int, name: str) -> bool:
-        code = self.code(index)
-        return name in code.binds and name not in code.outlines
+        code, cell = self.code(index), self.cells[index]
+        if (code.binds - code.outlines) & self._names(name):
+            return True
+        # A test may look at anything, such as a list that the answer has sorted in place.
+        is_its_cell = name in (cell.id, cell.grade_id) and name in self.template.plain_answers
+        return is_its_cell and bool(code.imports) and not code.outlines
+
+    def _names(self, name: str) -> set[str]:
+        return self.template.names.get(name, {name})
 
     def _candidates(self, name: str) -> Iterator[int]:
         """Best first: by grade id, then by cell id, then code before Markdown, then the last."""
-        defining = re.compile(rf"\b(def|as|import) +{name}\b|^{name} *[=:]", re.MULTILINE)
+        names = "|".join(self._names(name))
+        defining = re.compile(rf"\b(def|class|as|import) +({names})\b|^({names}) *[=:,]", re.M)
         ranked = []
         for index, cell in enumerate(self.cells):
             by_grade_id, by_id = cell.grade_id == name, cell.id == name

@@ -102,9 +102,12 @@ def _lesson(result: Result) -> Iterator[Block]:
     else:
         yield _NOT_HANDED_IN
     yield from (Block("note", f"Note: {note}.") for note in result.notes)
+    shown: set[Block] = set()  # an answer with several checks is quoted once
     for name, mark in result.marks.items():
         if mark.points or not mark.is_written:
-            yield from _exercise(name, mark)
+            blocks = [block for block in _exercise(name, mark) if block not in shown]
+            shown.update(block for block in blocks if block.kind == "code")
+            yield from blocks
 
 
 def _total(results: list[Result], maximum: float) -> Block:

@@ -8,6 +8,7 @@ from typing import Any
 from course.grading.marks import Mark, Result
 from course.grading.pages.prose import render, render_lesson
 from course.grading.template import CHECK_SUFFIX, template_of
+from course.grading.work import CODE_FENCE
 
 Json = dict[str, Any]
 
@@ -15,9 +16,11 @@ Json = dict[str, Any]
 def rebuilt_notebook(result: Result) -> bytes:
     template, marks = template_of(result.standing.lesson), result.marks
     notebook, cells = template.notebook(), []
+    boxes = template.comment_boxes([name for name, mark in marks.items() if not mark.is_written])
     for cell in notebook["cells"]:
-        name, source = cell["id"].removesuffix(CHECK_SUFFIX), "".join(cell["source"])
-        if "nbgrader" not in cell["metadata"]:
+        label, source = cell["id"], "".join(cell["source"])
+        name = boxes.get(label) if label in template.answers else label.removesuffix(CHECK_SUFFIX)
+        if "nbgrader" not in cell["metadata"] or label in template.read_only:
             if cell["id"].endswith("-rubric"):
                 source = source.replace("<details>", "<details open>")
             is_text = cell["cell_type"] == "markdown"
@@ -26,7 +29,8 @@ def rebuilt_notebook(result: Result) -> bytes:
             cells.append(_filled(cell, marks[name]))
     for name, mark in marks.items():
         if name not in template.points and name not in template.written:
-            cells += (_filled(cell, mark) for cell in _cells_of_a_dropped(name, mark))
+            lacking = (c for c in _cells_of_a_dropped(name, mark) if c["id"] not in template.by_id)
+            cells += (_filled(cell, mark) for cell in lacking)
     return json.dumps(notebook | {"cells": cells}).encode()
 
 
@@ -35,6 +39,9 @@ def _filled(cell: Json, mark: Mark) -> Json:
         cell["metadata"]["nbgrader"]["points"] = mark.points
     if cell["id"].endswith(CHECK_SUFFIX):
         return cell | {"outputs": [] if mark.auto is None else [_output(mark.diagnosis)]}
+    if mark.is_written and cell["cell_type"] == "code":
+        code = mark.answer.removeprefix(f"{CODE_FENCE}python").removesuffix(CODE_FENCE)
+        return cell | {"source": code.strip() or cell["source"]}
     if mark.is_written:
         return cell | {"source": _as_it_is(render(mark.answer or "*No answer was found.*"))}
     return cell | {"source": mark.answer or cell["source"]}

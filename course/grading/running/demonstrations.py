@@ -55,6 +55,6 @@ def _making(names: set[str], sources: list[str]) -> list[str]:
 
 
 def _is_demonstration(cell: Cell, template: Template) -> bool:
-    if not cell.is_code or cell.grade_id or cell.source.startswith("check("):
+    if cell.grade_id and cell.grade_id not in template.read_only:
         return False
-    return not inspect_code(cell.source).outlines and cell.source != template.setup
+    return template.is_given(cell) and not inspect_code(cell.source).outlines

@@ -12,11 +12,11 @@ from typing import Any
 
 from course import CourseError
 from course.checks import exercises, plain
+from course.checks.catalogue import checks_module
 from course.grading import sandbox, watchdog
 from course.grading.python import inspect_code
 from course.grading.running import worker
 from course.grading.template import templates
-from course.syllabus import topic_of
 
 MAX_MESSAGE_BYTES = 64 * 2**20
 
@@ -129,9 +129,12 @@ class Worker:
             raise KeyboardInterrupt
         scratch = Path(tempfile.mkdtemp(prefix="course-"))
         cleanup.callback(_remove, scratch)
+        for name, path in templates()[lesson].data.items():
+            (scratch / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, scratch / name)
         self._channel, its_end = pool.context.Pipe()
         cleanup.callback(self._channel.close)
-        job = worker.Job(lesson, pool.seed, scratch, pool.confined)
+        job = worker.Job(lesson, scratch, pool.confined)
         process = pool.context.Process(target=worker.main, args=(job, its_end), daemon=True)
         with its_end:
             process.start()
@@ -150,7 +153,7 @@ def cores() -> int:
 
 
 def _modules_of(lessons: Collection[str]) -> list[str]:
-    modules = {f"course.lessons.{topic_of(lesson)}.checks" for lesson in lessons}
+    modules = set(map(checks_module, lessons))
     modules.update(*(inspect_code(templates()[lesson].setup).modules for lesson in lessons))
     return [worker.__name__, *sorted(modules), f"{__package__}.preload"]
 

@@ -8,6 +8,12 @@ from typing import Any
 from course.checks.exercise import Report
 from course.grading.running.pool import Pool, Stopped, Worker
 
+# Time limits, as multiples of a check's.
+BRIEF = 0.1  # for a statement that no failing answer shares a name with
+PATIENT = 6  # for one that a failing answer may be waiting for
+WHOLE_NOTEBOOK = 30
+MAX_STOPS = 2  # of one check
+
 _OVERHEAD = 0.002  # the seconds charged for any request, so that their number is bounded too
 
 
@@ -47,9 +53,9 @@ class Session:
         self._finished.append((source, index, seconds))
         return outcome
 
-    def probe(self, name: str, call: int | None, replaced: Sequence[str]) -> Report:
+    def probe(self, name: str, call: int | None, seed: int, replaced: Sequence[str]) -> Report:
         """Raises `Stopped`."""
-        report = self._ask("probe", name, call, replaced, seconds=self._pool.seconds)
+        report = self._ask("probe", name, call, seed, replaced, seconds=self._pool.seconds)
         match report:
             case {"results": list(), "problem": str() | None, "calls": list(calls)} if all(
                 isinstance(each, str) for each in calls

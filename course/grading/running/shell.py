@@ -23,7 +23,8 @@ class Shell(InteractiveShell):
         linecache.cache[filename] = (len(source), None, source.splitlines(True), filename)
         module = ast.Module([_statements(source)[index]], [])
         # From Python 3.14 on, an annotation may name something that was never imported.
-        code = compile(module, filename, "exec", __future__.annotations.compiler_flag)
+        flags = __future__.annotations.compiler_flag
+        code = compile(module, filename, "exec", flags, optimize=0)  # -O would drop each `assert`
         with self.builtin_trap:
             exec(code, self.user_ns)
 

@@ -31,7 +31,6 @@ from course.grading.watchdog import MEMORY_BYTES, SCRATCH_BYTES, usage
 @dataclass(frozen=True)
 class Job:
     lesson: str
-    seed: int
     scratch: Path
     confined: bool
 
@@ -67,7 +66,7 @@ class Kernel:
             error = explain(raised)
         return {"error": error, "checks": [name for name, _ in self._checked[:20]]}
 
-    def probe(self, name: str, call: int | None, replaced: Sequence[str]) -> Report:
+    def probe(self, name: str, call: int | None, seed: int, replaced: Sequence[str]) -> Report:
         """Probe the functions that bear the exercise's name, or those of that call of `check`."""
         self._seal.restore()
         namespace, wanted = self._shell.user_ns, self._exercises[name].functions
@@ -77,7 +76,7 @@ class Kernel:
             return failure(UNDEFINED)
         _seed_global_generators()
         with self._shell.builtin_trap:
-            return probe_in(namespace, self._exercises, name, functions, self._job.seed, replaced)
+            return probe_in(namespace, self._exercises, name, functions, seed, replaced)
 
 
 def main(job: Job, channel: Any) -> None:

@@ -1,0 +1,26 @@
+"""The hidden tests of ordinary nbgrader cells. They lie in keys/, which no bundle holds."""
+
+import json
+from pathlib import Path
+
+from course import CourseError
+from course.grading.template import Template
+from lib._support import resources
+
+
+def tests_path(lesson: str) -> Path:
+    return resources.find("keys", f"{lesson}.tests.json")
+
+
+def whole_tests(template: Template) -> dict[str, str]:
+    """Each test cell with its hidden lines or, in a student's copy, as it was handed out."""
+    path = tests_path(template.lesson)
+    return template.tests | (json.loads(path.read_bytes()) if path.is_file() else {})
+
+
+def require_whole_tests(template: Template) -> None:
+    if template.tests and not tests_path(template.lesson).is_file():
+        raise CourseError(
+            f"This copy of the course lacks the hidden tests of {template.lesson}. Grade from the "
+            "instructor's copy, not from a bundle, and run `course build` first."
+        )
