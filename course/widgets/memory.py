@@ -28,8 +28,8 @@ _NUMERICAL_PACKAGES = ("numpy", "scipy", "torch", "mujoco", "numba")
 
 
 def _library_digest() -> str:
-    """Of lib's source and of the robots' models, which MuJoCo opens out of Python's sight."""
-    files = [*_LIB.rglob("*.py"), *_LIB.rglob("*.xml"), *(_LIB.parent / "assets").rglob("*.xml")]
+    """Of lib's source and data. MuJoCo opens its models out of Python's sight."""
+    files = [*_LIB.rglob("*.py"), *_LIB.glob("_data/assets/**/*"), *_LIB.parent.glob("assets/**/*")]
     return fingerprint(tuple(map(file_digest, sorted(files))))
 
 
@@ -69,7 +69,7 @@ def _call(function: Callable[..., Result], args: Any, kwargs: Any, reuse: bool) 
     if path and reuse and (kept := _load(path)):
         result, seconds = kept
         print(
-            f"Reused the result of {name}, which took {seconds:.1f} s: nothing behind it has changed. "
+            f"Reused the result of {name} (a run of {seconds:.1f} s), since its code is unchanged. "
             "For a new run, write remembered.again in place of remembered."
         )
         return result
