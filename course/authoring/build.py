@@ -1,74 +1,154 @@
-"""`course build`: make the students' notebooks from solutions/ with nbgrader."""
+"""`course build`: make from solutions/ all that students and graders get of each lesson."""
 
-import logging
+import contextlib
+import json
+import os
 import shutil
+import subprocess
+import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from nbgrader.converters import GenerateAssignment, NbGraderException
-from nbgrader.coursedir import CourseDirectory
-from nbgrader.preprocessors import SaveCells
-from traitlets.config import Config
-
 from course import CourseError
-from course.nbgrader_setup import configure
+from course.authoring.source import checks_path, encoded, public_files, read_source, source_path
+from course.authoring.stamp import is_built, read_stamp, released_files, stamp_path
+from course.checks.recordings import public_file
+from course.grading.cells import Unreadable, read_notebook
+from course.syllabus import SYLLABUS, lesson_called, read_syllabus, topic_of
 from lib._support.files import write_atomically
 
+Changes = dict[Path, bytes | None]  # None removes the file
 
-def build(root: Path, lessons: Sequence[str] = (), *, check: bool = False) -> list[str]:
-    """Bring root/notebooks up to date, or only look. Returns the files that were out of date."""
-    sources = sorted(path.parent.name for path in root.glob("solutions/*/*.ipynb"))
-    if not sources:
+
+def build(
+    root: Path, lessons: Sequence[str] = (), *, check: bool = False, fresh: bool = False
+) -> list[str]:
+    """Bring these lessons up to date, or all, or only look. Returns the files that were stale.
+
+    Nothing is written until every lesson has passed.
+    """
+    taught = buildable(root)
+    if not taught:
         raise CourseError(f"There are no lessons in {root / 'solutions'} to build from.")
-    if unknown := set(lessons) - set(sources):
-        raise CourseError(f"No lesson is called {min(unknown)}. There are: {', '.join(sources)}.")
-    made = _generate(root, lessons or sources)
-    released = root / "notebooks"
-    present = {
-        name: content
-        for name, content in _contents(released).items()
-        if not lessons or name.split("/")[0] in lessons
-    }
-    stale = sorted(name for name in made | present if made.get(name) != present.get(name))
-    for name in [] if check else stale:
-        if name in made:
-            write_atomically(released / name, made[name])
-        else:
-            (released / name).unlink()
-    return stale
+    made = [*root.glob("notebooks/*/*.ipynb"), *root.glob("keys/*.build.json")]
+    dropped = sorted({path.name.partition(".")[0] for path in made if _is_ours(path)} - {*taught})
+    for name in set(lessons) & set(unlisted(root)) - set(dropped):
+        raise CourseError(f"{name} is not in {SYLLABUS}: `course new {name}` adds it.")
+    chosen = [lesson_called(typed, [*taught, *dropped]) for typed in lessons] or taught + dropped
+
+    changes: Changes = {}
+    read: dict[Path, bytes] = {}
+    for lesson in dict.fromkeys(chosen):
+        if lesson in dropped:
+            changes |= dict.fromkeys(_made_files(root, lesson))
+        elif fresh or not is_built(root, lesson):
+            read[source_path(root, lesson)] = source_path(root, lesson).read_bytes()
+            stale = {root / "notebooks" / lesson / f"{lesson}.ipynb": None}
+            changes |= stale if check else _built(root, lesson, fresh)
+    if not check:
+        for path, content in read.items():
+            if path in changes and path.read_bytes() != content:
+                raise CourseError(f"{path} was saved during the build: run `course build` again.")
+        _apply(changes)
+    return [path.relative_to(root).as_posix() for path in changes]
 
 
-def _generate(root: Path, lessons: Sequence[str]) -> dict[str, bytes]:
-    """In a scratch folder, since nbgrader deletes its target first and leaves it so on an error."""
-    with tempfile.TemporaryDirectory() as scratch:
-        for lesson in lessons:
-            shutil.copytree(root / "solutions" / lesson, Path(scratch, "solutions", lesson))
-        config = configure(Config())
-        config.CourseDirectory.root = scratch
-        config.CourseDirectory.assignment_id = "*"
-        config.GenerateAssignment.no_database = True
-        generator = GenerateAssignment(
-            CourseDirectory(config=config), config=config, log=logging.Logger("nbgrader", "ERROR")
-        )
-        generator.preprocessors = [p for p in generator.preprocessors if p is not SaveCells]
-        try:
-            generator.start()
-        except NbGraderException as error:
+def buildable(root: Path) -> list[str]:
+    """The lessons that the syllabus lists, and that have a source."""
+    if not (root / SYLLABUS).is_file():
+        return []
+    names = (lesson.name for lesson in read_syllabus(root / SYLLABUS))
+    return [name for name in names if source_path(root, name).is_file()]
+
+
+def unlisted(root: Path) -> list[str]:
+    """The folders of solutions/ that hold a notebook, and that no build reads."""
+    return sorted(
+        {path.parent.name for path in root.glob("solutions/*/*.ipynb")} - {*buildable(root)}
+    )
+
+
+def _is_ours(path: Path) -> bool:
+    return path.suffix == ".json" or path.stem == path.parent.name
+
+
+def _made_files(root: Path, lesson: str) -> list[Path]:
+    """Those of an earlier build. A renumbered lesson has taken over its topic's recorded values."""
+    files = [*released_files(root, lesson), *sorted(root.glob(f"keys/{lesson}.*"))]
+    successors = {name for name in buildable(root) if topic_of(name) == topic_of(lesson)} - {lesson}
+    return files if successors else [*files, *root.glob(public_file(lesson))]
+
+
+def _built(root: Path, lesson: str, fresh: bool) -> Changes:
+    from course.authoring.rehearsal import ORDERS, PROBLEM
+
+    for path in public_files(root, lesson):
+        if path.suffix == ".ipynb":
             raise CourseError(
-                "nbgrader could not build the lessons: see its error above."
-            ) from error
-        made = _contents(Path(scratch, "notebooks"))
-    return {
-        name: content.replace(b"\r\n", b"\n") if name.endswith(".ipynb") else content
-        for name, content in made.items()
+                f"{path} would be handed out, and a lesson is one notebook. Delete it, or give it "
+                "a name that starts with `private`."
+            )
+    with tempfile.TemporaryDirectory(prefix="course-build-") as scratch:
+        stage = Path(scratch).resolve()
+        _copy_course(root, lesson, stage)
+        before = encoded(read_source(stage, lesson))
+        orders = {"lesson": lesson, "foreign_ids": _foreign_ids(root, lesson), "fresh": fresh}
+        (stage / ORDERS).write_text(json.dumps(orders))
+        paths = os.pathsep.join(filter(None, [str(stage), os.environ.get("PYTHONPATH")]))
+        done = subprocess.run(
+            [sys.executable, "-m", "course.authoring.rehearsal", stage],
+            env=os.environ | {"PYTHONPATH": paths, "PYTHONSAFEPATH": "1", "MPLBACKEND": "agg"},
+        )
+        if done.returncode or not (stamp := read_stamp(stage, lesson)):
+            problem = "Python ended while it was trying the lesson."
+            with contextlib.suppress(FileNotFoundError):
+                problem = (stage / PROBLEM).read_text("utf-8").replace(f"{stage}{os.sep}", "")
+            raise CourseError(f"{lesson} cannot be built, so no file was changed.\n{problem}")
+
+        made = [*released_files(stage, lesson), *(stage / name for name in stamp.keys)]
+        if source_path(stage, lesson).read_bytes() != before:
+            made.insert(0, source_path(stage, lesson))
+        made.append(stamp_path(stage, lesson))  # last, so that a stopped build is a stale one
+        files: Changes = {root / path.relative_to(stage): path.read_bytes() for path in made}
+    gone: Changes = {path: None for path in _made_files(root, lesson) if path not in files}
+    return gone | {
+        path: content
+        for path, content in files.items()
+        if not path.is_file() or path.read_bytes() != content
     }
 
 
-def _contents(folder: Path) -> dict[str, bytes]:
-    files = {path.relative_to(folder).as_posix(): path for path in folder.glob("*/**/*")}
-    return {
-        name: path.read_bytes()
-        for name, path in files.items()
-        if path.is_file() and "/." not in f"/{name}"
-    }
+def _copy_course(root: Path, lesson: str, stage: Path) -> None:
+    """With this lesson alone. Compiled files come too, which saves seconds."""
+    litter = shutil.ignore_patterns(".*", "*.pyc.*", "*.tmp.*")
+    own = checks_path(root, lesson).parent
+
+    def left_out(folder: str, names: list[str]) -> Collection[str]:
+        is_lessons = Path(folder) == own.parent
+        return set(names) - {"__init__.py", own.name} if is_lessons else litter(folder, names)
+
+    for name in ("course", "lib", "assets", f"solutions/{lesson}"):
+        shutil.copytree(root / name, stage / name, ignore=left_out)
+    (stage / "keys").mkdir()
+    for path in root.glob(f"keys/{lesson}.*"):
+        shutil.copy(path, stage / "keys")
+
+
+def _foreign_ids(root: Path, lesson: str) -> list[str]:
+    ids = []
+    for other in buildable(root):
+        path = root / "notebooks" / other / f"{other}.ipynb"
+        with contextlib.suppress(FileNotFoundError, Unreadable):
+            ids += [cell.id for cell in read_notebook(path.read_bytes()).cells if other != lesson]
+    return ids
+
+
+def _apply(changes: Changes) -> None:
+    for path, content in changes.items():
+        if content is not None:
+            write_atomically(path, content)
+        else:
+            path.unlink()
+            with contextlib.suppress(OSError):  # the folder holds more
+                path.parent.rmdir()

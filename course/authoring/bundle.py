@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from course import CourseError
-from course.authoring.build import build
-from course.syllabus import shipped
+from course.authoring.build import build, buildable
+from course.authoring.stamp import released_files
+from course.syllabus import data_files, lesson_called, topic_of
 from lib._support.files import write_atomically
 
 _FILES = (
@@ -19,6 +20,7 @@ _FOLDERS = {
     "course": {".py", ".js", ".css", ".html", ".toml", ".json"},
     "assets": {".xml", ".txt", ".npz", ".json", ".csv"},
 }
+_WITHHELD = ("course/authoring/starters.py",)  # it answers the exercise that `course new` makes
 _README = """\
 # Control with reinforcement learning
 
@@ -34,30 +36,50 @@ folder and start again: your work stays. If the start fails, see docs/install.md
 
 def bundle(root: Path, target: Path, lessons: Sequence[str]) -> list[str]:
     """Write the zip, with these lessons or else all. Returns their names."""
+    names = chosen_lessons(root, target, lessons)
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
+        archive.writestr("control-with-rl/README.md", _README)
+        for path in student_files(root, names):
+            archive.write(path, f"control-with-rl/{path.relative_to(root).as_posix()}")
+    write_atomically(target, packed.getvalue())
+    return names
+
+
+def chosen_lessons(root: Path, target: Path, lessons: Sequence[str]) -> list[str]:
+    """Those to put into the zip `target`. Raises unless it can be made."""
     if not (root / "start.py").is_file():
         raise CourseError(
             "A bundle is made from a checkout of the course, not from an installed wheel."
         )
     if target.suffix.lower() != ".zip":
         raise CourseError(f"The bundle's name must end in .zip, got {target}.")
+    return built_lessons(root, lessons)
+
+
+def built_lessons(root: Path, typed: Sequence[str]) -> list[str]:
+    """The lessons that were asked for, or else all. Raises if the build of one is stale."""
+    taught = buildable(root)
+    chosen = {lesson_called(each, taught) for each in typed} or set(taught)
+    names = [name for name in taught if name in chosen]
     # This also proves that the notebooks are nbgrader's, with nobody's answers typed into them.
-    if stale := build(root, lessons, check=True):
-        raise CourseError(f"notebooks/{stale[0]} is out of date: run `course build` first.")
-    names = list(dict.fromkeys(lessons)) or [lesson.name for lesson in shipped()]
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
-        archive.writestr("control-with-rl/README.md", _README)
-        for path in _allowed(root, names):
-            archive.write(path, f"control-with-rl/{path.relative_to(root).as_posix()}")
-    write_atomically(target, packed.getvalue())
+    if stale := build(root, names, check=True):
+        raise CourseError(f"{stale[0]} is out of date: run `course build` first.")
     return names
 
 
-def _allowed(root: Path, lessons: Sequence[str]) -> Iterator[Path]:
+def student_files(root: Path, lessons: Sequence[str]) -> Iterator[Path]:
+    """All that students receive with these lessons."""
     yield from (root / name for name in _FILES)
-    yield from (root / "notebooks" / lesson / f"{lesson}.ipynb" for lesson in lessons)
+    for lesson in lessons:
+        yield from released_files(root, lesson)
+    topics = {"__init__.py", *map(topic_of, lessons)}
     for folder, suffixes in _FOLDERS.items():
-        for path in sorted((root / folder).rglob("*")):
-            hidden = any(part.startswith(".") for part in path.relative_to(root).parts)
-            if path.suffix in suffixes and not hidden and not path.is_symlink():
+        for name, path in data_files(root / folder).items():
+            first, _, rest = name.partition("/")
+            is_other_lessons = (folder, first) == ("course", "lessons") and rest.split("/")[
+                0
+            ] not in topics
+            is_withheld = is_other_lessons or f"{folder}/{name}" in _WITHHELD
+            if path.suffix in suffixes and not is_withheld and not path.is_symlink():
                 yield path

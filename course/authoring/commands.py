@@ -5,12 +5,15 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
+from course import CourseError
+
 
 def new(options: argparse.Namespace) -> int:
+    root = _checkout()  # first, since a bundle lacks the starters
     from course.authoring.new import new
 
     settings = {key: getattr(options, key) for key in ("guided", "points", "title", "summary")}
-    for name in new(_checkout(), options.lesson, options.exercise, **settings):
+    for name in new(root, options.lesson, options.exercise, **settings):
         print(f"{name} written")
     print("If the notebook is open in JupyterLab, choose File ▸ Reload Notebook from Disk.")
     print(f"Edit it and its checks, then run `course build {options.lesson}`.")
@@ -18,24 +21,47 @@ def new(options: argparse.Namespace) -> int:
 
 
 def build(options: argparse.Namespace) -> int:
-    from course.authoring.build import build
+    from course.authoring.build import build, unlisted
 
-    stale = build(_checkout(), options.lessons, check=options.check)
+    root = _checkout()
+    stale = build(root, options.lessons, check=options.check, fresh=options.fresh)
     for name in stale:
-        print(
-            f"notebooks/{name} {'is out of date: run `course build`' if options.check else 'built'}"
-        )
+        if options.check:
+            print(f"{name} is out of date: run `course build`")
+        elif name.startswith("solutions/"):
+            print(
+                f"{name} has new ids or diagrams. In JupyterLab: File ▸ Reload Notebook from Disk"
+            )
+        else:
+            print(f"{name} {'built' if (root / name).exists() else 'removed'}")
     if not stale:
         print("notebooks/ is up to date.")
+    for name in [] if options.lessons else unlisted(root):
+        print(f"solutions/{name} is left out: the syllabus lists no lesson {name}/{name}.ipynb.")
     return 1 if stale and options.check else 0
 
 
 def bundle(options: argparse.Namespace) -> int:
     from course.authoring.bundle import bundle
-    from lib._support import resources
+    from course.authoring.points import points_table
 
-    lessons = bundle(resources.find("notebooks").parent, options.zip, options.lessons)
-    print(f"{options.zip} holds {', '.join(lessons)}.")
+    root = _checkout()
+    if options.colab:
+        from course.authoring.colab import bundle_for_colab
+
+        lessons = bundle_for_colab(root, options.zip, options.lessons)
+    else:
+        lessons = bundle(root, options.zip, options.lessons)
+    print(f"{options.zip} holds these lessons and points:\n\n{points_table(root, lessons)}\n")
+    print("The zip holds an answer to each guided exercise, and none to an own exercise.")
+    return 0
+
+
+def points(options: argparse.Namespace) -> int:
+    from course.authoring.bundle import built_lessons
+    from course.authoring.points import points_table
+
+    print(points_table(_checkout(), built_lessons(_checkout(), options.lessons)))
     return 0
 
 
@@ -51,7 +77,10 @@ def book(options: argparse.Namespace) -> int:
 def _checkout() -> Path:
     from lib._support import resources
 
-    return Path.cwd() if Path("solutions").is_dir() else resources.find("notebooks").parent
+    root = Path.cwd() if Path("solutions").is_dir() else resources.find("notebooks").parent
+    if not (root / "solutions").is_dir():
+        raise CourseError("This needs a clone of the course, which has the folder solutions/.")
+    return root
 
 
 def add_authoring_commands(command: Callable[..., argparse.ArgumentParser]) -> None:
@@ -66,9 +95,14 @@ def add_authoring_commands(command: Callable[..., argparse.ArgumentParser]) -> N
     sub = command(build, "Make the students' notebooks/ from solutions/.")
     sub.add_argument("lessons", nargs="*", help="default: all")
     sub.add_argument("--check", action="store_true", help="change nothing; fail if out of date")
+    sub.add_argument("--fresh", action="store_true", help="record and try unchanged lessons too")
 
-    sub = command(bundle, "Make a zip for students, with no answers in it.")
+    sub = command(bundle, "Make a zip for students, without the worked answers.")
     sub.add_argument("zip", type=Path)
+    sub.add_argument("lessons", nargs="*", help="default: all")
+    sub.add_argument("--colab", action="store_true", help="for students who work in Google Colab")
+
+    sub = command(points, "Show which points can be pasted from a bundle, and which cannot.")
     sub.add_argument("lessons", nargs="*", help="default: all")
 
     sub = command(book, "Make the web book, with the worked answers in it.")

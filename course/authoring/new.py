@@ -9,7 +9,15 @@ from pathlib import Path
 
 from course import CourseError
 from course.authoring import starters
-from course.authoring.source import METADATA, Json, encoded, is_test, read_source, source_path
+from course.authoring.source import (
+    METADATA,
+    Json,
+    checks_path,
+    encoded,
+    is_test,
+    read_source,
+    source_path,
+)
 from course.syllabus import (
     NAME_RULE,
     SYLLABUS,
@@ -41,7 +49,7 @@ def new(
     listed = read_syllabus(root / SYLLABUS)
     lesson = _lesson(typed, listed, title, summary)
     source, topic = source_path(root, lesson.name), topic_of(lesson.name)
-    checks = root / "course" / "lessons" / topic / "checks.py"
+    checks = checks_path(root, lesson.name)
 
     files: dict[Path, bytes] = {}
     if not source.exists():
@@ -155,8 +163,13 @@ def _with_import(code: str, line: str) -> str:
     nodes = [n for n in ast.parse(code).body if isinstance(n, ast.Import | ast.ImportFrom)]
     if any((alias.asname or alias.name) == line.split()[-1] for n in nodes for alias in n.names):
         return code
+    module, lines = line.rpartition(" ")[0], code.splitlines()
+    for node in nodes:
+        if lines[node.lineno - 1] == ast.unparse(node) and ast.unparse(node).startswith(module):
+            names = sorted([*map(ast.unparse, node.names), line.split()[-1]])
+            lines[node.lineno - 1] = f"{module} {', '.join(names)}"
+            return "\n".join(lines)
     ours = [n for n in nodes if "from course" <= ast.unparse(n) < line]
-    lines = code.splitlines()
     if ours:
         lines.insert(ours[-1].end_lineno or 0, line)
     else:

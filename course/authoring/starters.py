@@ -14,7 +14,7 @@ check = checker("{lesson}")"""
 
 _TASK = """\
 **Exercise.** Write `{name}(costs)`. It takes an array of costs, and returns the mean of those
-that lie below the median."""
+that lie below the average."""
 
 _HINTS = """\
 <details><summary>Hint 1</summary>
@@ -29,10 +29,10 @@ Index `costs` with those truth values, and you have the costs that you want.
 
 _ANSWER = '''\
 def {name}(costs):
-    """The mean of the costs that lie below their median."""
+    """The mean of the costs that lie below their average."""
     ### BEGIN SOLUTION
-    # The comparison makes a mask, which picks the lower half.
-    return costs[costs < np.median(costs)].mean()
+    # The comparison makes a mask, which picks the cheap ones.
+    return costs[costs < costs.mean()].mean()
     ### END SOLUTION'''
 
 _RUBRIC = """\
@@ -71,7 +71,7 @@ _REFERENCE = '''
 
 def {name}_reference(costs: np.ndarray) -> float:
     """Students receive this file, so they can read this and borrow it."""
-    return costs[costs < np.median(costs)].mean()
+    return costs[costs < costs.mean()].mean()
 '''
 
 _ENTRY = """\
@@ -84,11 +84,11 @@ _ENTRY = """\
 """
 
 _GUIDED = """\
-        matches({name}_reference, {{}}, otherwise="Average only the costs below the median."),
+        matches({name}_reference, {{}}, otherwise="Are only the costs below the average kept?"),
         reference={name}_reference,"""
 
 _OWN = """\
-        recorded(),  # compares with what the worked answer returns"""
+        recorded(otherwise="Are only the costs below the average kept?"),"""
 
 
 @dataclass(frozen=True)
@@ -131,8 +131,7 @@ def no_checks(lesson: Lesson) -> str:
 
 
 def check_code(name: str, guided: bool) -> CheckCode:
-    guided = True
-    judge = "compare import matches" if guided else "recorded import recorded"
+    judge = "compare import matches" if guided else "compare import recorded"
     imports = [
         f"from course.checks.{each}"
         for each in ("exercise import Case", "exercise import Exercise", judge)

@@ -86,7 +86,8 @@ class _Testing:
         work, template = self.work, self.work.template
         kept = {key for cell in work.cells for key in (cell.id, cell.grade_id, cell.source)}
         for cell in template.cells:
-            if template.is_given(cell) and not kept & {cell.id, cell.source}:
+            is_deleted = not kept & {cell.id, cell.source}
+            if is_deleted and template.is_given(cell) and not template.test_in(cell):
                 yield _Step("given", cell.source)
         for index, cell in enumerate(work.cells):
             if name := template.test_in(cell):

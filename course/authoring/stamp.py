@@ -1,0 +1,106 @@
+"""What a lesson was last built from, so that a stale build is known without building again."""
+
+import dataclasses
+import hashlib
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from course.authoring.source import Json, checks_path, public_files, read_source, role, source_path
+from course.syllabus import data_files
+
+_DIAGRAM_TOOLS = ("course/diagrams/*.py", "lib/plots/style.py")
+
+
+@dataclass(frozen=True)
+class Sources:
+    """Digests of a lesson's sources. Running its notebook and saving it changes none."""
+
+    graded: str  # all that a mark can depend on
+    text: str
+    diagrams: str
+
+
+@dataclass(frozen=True)
+class Stamp:
+    sources: Sources
+    released: dict[str, str]  # the digest of each file in the lesson's folder of notebooks/
+    keys: list[str]  # the other files that the build made, from the root
+    points: dict[str, float]  # by kind of exercise
+
+    def encoded(self) -> bytes:
+        return json.dumps(dataclasses.asdict(self), indent=1).encode() + b"\n"
+
+
+def stamp_path(root: Path, lesson: str) -> Path:
+    return root / "keys" / f"{lesson}.build.json"
+
+
+def read_stamp(root: Path, lesson: str) -> Stamp | None:
+    """None if there is none, or if a merge has damaged it: the next build replaces it."""
+    try:
+        stored = json.loads(stamp_path(root, lesson).read_bytes())
+        return Stamp(**stored | {"sources": Sources(**stored["sources"])})
+    except (FileNotFoundError, ValueError, KeyError, TypeError):
+        return None
+
+
+def is_built(root: Path, lesson: str, *, diagrams_too: bool = True) -> bool:
+    from course.authoring.recording import is_current
+
+    stamp = read_stamp(root, lesson)
+    if stamp is None or stamp.released != released_digests(root, lesson):
+        return False
+    now = sources_of(root, lesson)
+    return (
+        stamp.sources
+        == (now if diagrams_too else dataclasses.replace(now, diagrams=stamp.sources.diagrams))
+        and all((root / name).is_file() for name in stamp.keys)
+        and (not checks_path(root, lesson).is_file() or is_current(root, lesson))
+    )
+
+
+def sources_of(root: Path, lesson: str) -> Sources:
+    cells, checks = read_source(root, lesson)["cells"], checks_path(root, lesson)
+    graded = [_kept(cell) for cell in cells if cell["cell_type"] == "code" or role(cell)]
+    mistakes = source_path(root, lesson).with_name("mistakes.py")
+    code = [checks, mistakes, *public_files(root, lesson)]
+    tools = [path for pattern in _DIAGRAM_TOOLS for path in sorted(root.glob(pattern))]
+    has_pictures = any("attachment:" in cell["source"] for cell in cells)
+    return Sources(
+        _digest([graded, _contents(code, root)]),
+        _digest([(*_kept(cell), cell.get("attachments") or {}) for cell in cells]),
+        _digest(_contents([checks.with_name("diagrams.py"), *tools], root) if has_pictures else []),
+    )
+
+
+def released_files(root: Path, lesson: str) -> list[Path]:
+    folder = root / "notebooks" / lesson
+    return [*folder.glob(f"{lesson}.ipynb"), *data_files(folder).values()]
+
+
+def released_digests(root: Path, lesson: str) -> dict[str, str]:
+    return _contents(released_files(root, lesson), root / "notebooks" / lesson)
+
+
+def _kept(cell: Json) -> list[object]:
+    tags = cell["metadata"].get("tags") or []
+    return [cell.get("id"), cell["cell_type"], cell["source"], role(cell), tags]
+
+
+def _contents(paths: Iterable[Path], base: Path) -> dict[str, str]:
+    """Git may change the ends of a file's lines, so those do not count."""
+    return {
+        path.relative_to(base).as_posix(): _hash(path.read_bytes().replace(b"\r\n", b"\n"))
+        for path in paths
+        if path.is_file()
+    }
+
+
+def _digest(value: object) -> str:
+    return _hash(json.dumps(value, sort_keys=True).encode())
+
+
+def _hash(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]
