@@ -76,7 +76,8 @@ class Mutant:
 
 def mutants(source: str) -> list[Mutant]:
     """Of an answer cell. Only its solution is changed, since students are given the rest."""
-    code, found = source.encode(), {}  # ast counts its columns in bytes
+    code = source.encode()  # ast counts its columns in bytes
+    found: dict[str, Mutant] = {}
     starts = [0, *(newline.end() for newline in re.finditer(b"\n", code))]
     regions = [each.span() for each in re.finditer(rb"BEGIN SOLUTION.*?END SOLUTION", code, re.S)]
     for node, parents in _walk(ast.parse(source), ()):
