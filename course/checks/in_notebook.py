@@ -18,6 +18,7 @@ from course.checks.notebook.guide import Guide
 from course.checks.notebook.notes import CheckFailed as CheckFailed
 from course.syllabus import topic_of
 from lib._support import resources
+from lib._support.progress import in_kernel
 
 
 class checker:
@@ -26,8 +27,8 @@ class checker:
     def __init__(self, lesson: str) -> None:
         self._lesson, self._exercises = lesson, exercises(lesson)
         self._guide: Guide | None = None
-        shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-        if shell is not None and hasattr(shell, "kernel"):  # grading's shell has none
+        if in_kernel():  # grading's shell is not one
+            shell = sys.modules["IPython"].get_ipython()
             self._guide = Guide.install(shell, lesson, Answers(self._exercises, shell.user_ns))
 
     def __call__(self, name: str, *functions: Callable[..., Any]) -> None:
@@ -92,7 +93,7 @@ class checker:
         waiting = self._guide.waiting_for(answer) if self._guide else []
         if not waiting:
             return "You can skip it, and go on with the lesson."
-        places = notes.listed(list(dict.fromkeys(f"“{step.heading}”" for step in waiting)))
+        places = notes.listed(list(dict.fromkeys(f"“{step.heading.text}”" for step in waiting)))
         count = "one cell waits" if len(waiting) == 1 else f"{len(waiting)} cells wait"
         return f"You can skip it: only {count} for it, under {places}."
 

@@ -134,5 +134,5 @@ class Notebook:
             f"{cells}.every(cell => !cell.isPlaceholder() && cell.outputArea.node.isConnected"
             " && !cell.outputArea.node.textContent.includes('Loading widget'))"
         )
-        pairs = f"{cells}.map(cell => [cell.model.id, cell.outputArea.node.textContent])"
+        pairs = f"{cells}.map(cell => [cell.model.id, cell.outputArea.node.innerText])"
         return dict(self.page.evaluate(pairs))

@@ -87,8 +87,11 @@ def test_the_links_of_the_summary_scroll_to_their_exercises(browser, lab, window
     set_windowing(lab[1].parent, "none")
     links = lesson.run("ilqr-setup", "ilqr-points").locator("table a")
     expect(links.first).to_be_visible()
-    for title in links.all_inner_texts():
+    titles = links.all_inner_texts()
+    for title in [*titles, titles[0], titles[0]]:  # the same link works twice running
         lesson.cell("ilqr-points").get_by_role("link", name=title).first.click()
-        heading = lesson.page.locator(".jp-MarkdownCell h3", has_text=title)
+        heading = lesson.page.locator(
+            ".jp-MarkdownCell", has=lesson.page.locator("h3", has_text=title)
+        )
         expect(heading).to_be_in_viewport(timeout=20_000)
     lesson.save_and_close()

@@ -13,7 +13,7 @@ from tests.course import toy_lesson
 from tests.course.toy_lesson import RIGHT
 from tests.lessons.support import LESSONS, ROOT
 
-ONE, TWO = "[Exercise 1: double](#Exercise-1:-double)", "[Exercise 2: size](#Exercise-2:-size)"
+ONE, TWO = "[Exercise 1: double](#cell-id=one)", "[Exercise 2: size](#cell-id=two)"
 BORROW = 'double = check.reference("double")'
 OUTLINE = toy_lesson.answer("double").source
 
@@ -86,7 +86,7 @@ def test_untouched_cells_wait_and_checks_fail_in_one_line(run_all):
     assert score(cells) == 0
     (summary,) = shown(cells["toy-points"])
     assert f"| {TWO} | 0 / 4 | not written yet |" in summary and "earns 0 / 10 " in summary
-    assert "(#In-your-own-words) | ? / 5 |" in summary
+    assert "(#cell-id=words) | ? / 5 |" in summary
 
 
 def test_right_answers_show_everything_and_no_check_runs_twice(run_all):
@@ -130,7 +130,7 @@ def test_a_syntax_error_an_edited_cell_and_a_cell_that_was_not_run(run_all):
     assert line.startswith("✗ double: double is not defined yet") and "\n" not in line
     assert shown(cells["table"])[0].startswith(f"This cell waits for {ONE}")
     (line,) = shown(cells["distance"])
-    assert line.startswith("This cell waits for `start`, from a cell under [Numbers](#Numbers).")
+    assert line.startswith("This cell waits for `start`, from a cell under [Numbers]")
     assert score(cells) == 8
 
 

@@ -51,19 +51,20 @@ def graded(name, source, points):
 def notebook():
     setup = f"import matplotlib.pyplot as plt\nfrom course.checks import checker\ncheck = checker('{NAME}')"  # noqa: E501
     table = (
-        "LIMIT = 3\ndef clipped(x):\n    return min(x, LIMIT)\ndef twice(x):\n    return double(x)\n"
+        "LIMIT = 3\ndef clipped(x):\n    return min(x, LIMIT)\n"
+        "def twice(x):\n    return double(x)\n"
         "_, ax = plt.subplots()\ntable = [twice(x) + 0 for x in range(LIMIT)]\nax.plot(table);"
     )
     cells = [
         new_code_cell(setup, id="toy-setup"),
-        new_markdown_cell("## Numbers"),
+        new_markdown_cell("## Numbers", id="numbers"),
         new_code_cell("table = ['old']\nstart = len(table)\nprint('free', start)", id="free"),
-        new_markdown_cell("### Exercise 1: double"),
+        new_markdown_cell("### Exercise 1: double", id="one"),
         answer("double"),
         graded("double", 'check("double", double)', 2),
         new_code_cell(table, id="table"),
         new_code_cell("print('the last entry of the table is', table[-1])", id="last"),
-        new_markdown_cell("### Exercise 2: size"),
+        new_markdown_cell("### Exercise 2: size", id="two"),
         answer("size"),
         graded("size_of_positive", 'check("size_of_positive", size)', 1),
         graded("size_of_negative", 'check("size_of_negative", size)', 3),
@@ -73,7 +74,7 @@ def notebook():
         new_markdown_cell("### Exercise 3: halve"),
         answer("halve"),
         graded("halve", "assert halve(4) == 2", 4),
-        new_markdown_cell("### In your own words"),
+        new_markdown_cell("### In your own words", id="words"),
         marked(new_markdown_cell("", id="toy-answer"), solution=True, grade=True, points=5),
         new_code_cell("check.summary()", id="toy-points"),
     ]

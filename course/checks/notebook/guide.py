@@ -15,7 +15,7 @@ from course.checks.borrowing import lend
 from course.checks.notebook import loans
 from course.checks.notebook.answers import Answers, State
 from course.checks.notebook.flow import Needs, is_definition
-from course.checks.notebook.notes import CheckFailed, code, in_brief, link, listed, show
+from course.checks.notebook.notes import CheckFailed, code, in_brief, listed, show
 from course.checks.notebook.outline import Outline, Step
 from course.grading.template import template_of
 
@@ -73,13 +73,9 @@ class Guide:
 
     def links(self, answers: Collection[str]) -> str:
         """The exercises of these answers, in the lesson's order. A long list has no titles."""
-        headings = {name: text for name, text in self.outline.answers.items() if name in answers}
-        is_long = len(set(headings.values())) > 2
-        links = [
-            link(text, text.partition(":")[0] if is_long else None) if text else code(name)
-            for name, text in headings.items()
-        ]
-        return listed(list(dict.fromkeys(links)))
+        places = self.outline.answers
+        headings = dict.fromkeys(places[answer] for answer in places if answer in answers)
+        return listed([heading.link(short=len(headings) > 2) for heading in headings])
 
     def visit(self, module: ast.Module) -> ast.Module:
         """IPython passes each cell through this. Later answers may use a waiting cell's helpers."""
@@ -185,7 +181,7 @@ class Guide:
     def _lacking(self, name: str, maker: Step) -> str:
         needs = self.outline.needs(maker)
         return (self._missing(needs) or self._wrong(needs)) or (
-            f"This cell waits for {code(name)}, from a cell under {link(maker.heading)}. "
+            f"This cell waits for {code(name)}, from a cell under {maker.heading.link()}. "
             "Run the cells above this one first."
         )
 

@@ -3,7 +3,7 @@
 import re
 import traceback
 from collections.abc import Sequence
-from urllib.parse import quote
+from dataclasses import dataclass
 
 WAITS = "course_waits"  # the metadata of the note of a cell that did not run to its end
 
@@ -21,10 +21,15 @@ def show(markdown: str, *, waits: bool = False) -> None:
     display(data, raw=True, metadata={WAITS: True} if waits else {})
 
 
-def link(heading: str, label: str | None = None) -> str:
-    """Jupyter's anchor for a heading is its rendered text, with hyphens for spaces."""
-    anchor = quote(re.sub(r"[`*]", "", heading).replace(" ", "-"), safe=":,'?!/=+&;@")
-    return f"[{label or heading}](#{anchor})"
+@dataclass(frozen=True)
+class Heading:
+    text: str
+    cell_id: str = ""
+
+    def link(self, *, short: bool = False) -> str:
+        """By cell: JupyterLab misses a heading that is not ASCII, or that another tab has too."""
+        label = self.text.partition(":")[0] if short else self.text
+        return f"[{label}](#cell-id={self.cell_id})" if self.cell_id else label
 
 
 def without_links(markdown: str) -> str:

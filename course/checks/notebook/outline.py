@@ -7,6 +7,7 @@ from difflib import SequenceMatcher
 
 from course.checks.exercise import Exercise
 from course.checks.notebook.flow import Flow, Needs
+from course.checks.notebook.notes import Heading, code
 from course.grading.python import inspect_code
 from course.grading.template import CHECK_SUFFIX, Template
 
@@ -21,7 +22,7 @@ class Step:
     position: int
     id: str
     source: str
-    heading: str  # the nearest one above it
+    heading: Heading  # the nearest one above it
     points: float | None  # None unless it is graded
     name: str  # of its check, if it is graded
 
@@ -36,16 +37,17 @@ class Outline:
 
     def __init__(self, template: Template, exercises: Mapping[str, Exercise]) -> None:
         self.steps: list[Step] = []
-        self.answers: dict[str, str] = {}
-        self.written: list[tuple[str, float]] = []
+        self.answers: dict[str, Heading] = {}
+        self.written: list[tuple[Heading, float]] = []
         checked = [name for exercise in exercises.values() for name in exercise.functions]
-        heading = ""
+        heading = Heading("the title")
         for cell in template.cells:
             if cell.grade_id in template.written:
                 self.written.append((heading, template.written[cell.grade_id]))
             elif not cell.is_code:
                 prose = re.sub(r"```.*?```", "", cell.source, flags=re.DOTALL)
-                heading = [heading, *re.findall(r"^#+ +(.*\S)", prose, flags=re.MULTILINE)][-1]
+                if titles := re.findall(r"^#+ +(.*\S)", prose, flags=re.MULTILINE):
+                    heading = Heading(titles[-1], cell.id)
             elif cell.grade_id in template.answers:
                 binds = inspect_code(cell.source).binds
                 names = sorted((binds | {cell.grade_id}).intersection(checked) or binds)
@@ -56,7 +58,7 @@ class Outline:
                 self.steps.append(
                     Step(len(self.steps), cell.id, cell.source, heading, points, name)
                 )
-        self.answers.update({name: "" for name in checked if name not in self.answers})
+        self.answers |= {name: Heading(code(name)) for name in checked if name not in self.answers}
 
     def needs(self, step: Step, source: str | None = None) -> Needs:
         """What this cell needs, as it was handed out or with this edited source."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from course.checks.notebook.answers import State
 from course.checks.notebook.guide import Guide
-from course.checks.notebook.notes import code, link, listed
+from course.checks.notebook.notes import code, listed
 from course.checks.notebook.outline import Step
 
 PASSES, FAILS = "✓ passes", "✗ does not pass yet"
@@ -34,12 +34,12 @@ def summary(guide: Guide) -> str:
             answers = _answers_of(guide, step)
             heading = guide.outline.answers[answers[-1]] if answers else step.heading
             result = Result(step, step.points, _status(guide, step, answers))
-            rows.setdefault(link(heading) if heading else code(step.name), []).append(result)
+            rows.setdefault(heading.link(), []).append(result)
 
     lines = ["| Exercise | Points | State |", "|:--|--:|:--|"]
     lines += [f"| {title} | {_score(row)} | {_state(row)} |" for title, row in rows.items()]
     lines += [
-        f"| {link(heading)} | ? / {worth:g} | a written question, which is marked by hand |"
+        f"| {heading.link()} | ? / {worth:g} | a written question, which is marked by hand |"
         for heading, worth in guide.outline.written
     ]
     total = _score([result for row in rows.values() for result in row])
