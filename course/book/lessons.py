@@ -21,8 +21,7 @@ from course.book.markup import code, folded
 from course.syllabus import Lesson
 from lib._support.files import write_atomically
 
-WIDGET = "application/vnd.jupyter.widget-view+json"
-STILL = '<p class="still">A still picture. In the notebook, this figure has controls.</p>'
+STILL = "A still picture. In the notebook, this figure has controls."
 SOLUTION = re.compile(r"^( *)### BEGIN SOLUTION\n(.*?)\n *### END SOLUTION", re.DOTALL | re.M)
 
 
@@ -99,17 +98,18 @@ def _present(cell: NotebookNode) -> Iterator[NotebookNode]:
         yield new_markdown_cell(folded("The worked answer", code(SOLUTION.sub(r"\2", cell.source))))
     elif cell.id.endswith("-setup"):
         yield new_markdown_cell(folded("The set-up", code(cell.source)))
-    else:
-        stills = [_still(output) for output in cell.outputs]
-        cell.outputs, cell.execution_count = [o for outputs in stills for o in outputs], None
+    elif not cell.id.endswith("-points"):  # a reader has none
+        cell.outputs, cell.execution_count = list(_stills(cell.outputs)), None
         yield cell
 
 
-def _still(output: NotebookNode) -> list[NotebookNode]:
-    """A widget as its clip or its picture. One that has neither is a progress bar."""
-    data = output.get("data", {})
-    if data.pop(WIDGET, None) is None or "text/html" in data:
-        return [output]
-    if "image/png" in data:
-        return [output, nbformat.v4.new_output("display_data", {"text/html": STILL})]
-    return []
+def _stills(outputs: list[NotebookNode]) -> Iterator[NotebookNode]:
+    """Without live widgets, each of which a still follows, and without finished progress bars."""
+    from course.widgets.live import HOW_TO_WAKE, WIDGET_VIEW  # slow to import
+
+    for output in outputs:
+        data = output.get("data", {})
+        if "text/html" in data:
+            data["text/html"] = data["text/html"].replace(HOW_TO_WAKE, STILL)
+        if WIDGET_VIEW not in data and (not data or any(data.values())):
+            yield output

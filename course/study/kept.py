@@ -37,7 +37,8 @@ def note(text: str) -> Json:
 
 def as_text(reason: str, cell: Cell, raw: Json) -> Json:
     """Code that must not run, with what it printed and drew."""
-    parts, pictures = [f"{reason} Your code is kept here as text.", fenced(cell.source)], {}
+    parts = [f"{reason} Your code is kept here as text.", fenced(cell.source)]
+    pictures: Json = {}
     for output in field(raw, "outputs", list):
         data = field(output, "data", dict)
         if "image/png" in data:

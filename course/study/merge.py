@@ -14,7 +14,7 @@ from course.grading.python import inspect_code
 from course.grading.template import CHECK_SUFFIX, templates
 from course.study.imports import mend_imports
 from course.study.kept import as_text, fenced, field, fill, note, own_cell
-from course.study.scope import Scope, Statement, bindings, split
+from course.study.scope import Scope, Statement, bindings, needs, split
 from course.study.versions import ADDED, Json, current_stamp, fresh_copy, original_stamp
 from course.syllabus import topic_of
 
@@ -65,6 +65,8 @@ class _Merging:
         label = cell.grade_id or cell.id
         is_label = label in self.before or label in self.now or bool(cell.grade_id)
         name = label if is_label or label.startswith(f"{topic_of(self.lesson)}-") else ""
+        if not name and cell.is_code and "check = checker(" in cell.source:  # its id was lost
+            name = f"{topic_of(self.lesson)}-setup"
         if twins and name not in self.slots:  # it may have been renamed
             name = twins[0]
         return _Old(index, cell, raw, name, is_ours=bool(twins) or not cell.source.strip())
@@ -201,7 +203,7 @@ class _Merging:
         typed = old.cell.source if old.cell.is_code else _fenced_code(old.cell.source)
         source, gone = mend_imports(typed, self.lesson)
         parts = split(source)
-        needed = {name for part in parts for name in part.uses} - set(bindings([source]))
+        needed = needs(source)
         supplied = scope.supply(needed)
         lines, missing = source.split("\n"), needed - set(scope.now) - set(scope.answers)
         for part in parts:
@@ -227,12 +229,12 @@ class _Merging:
                 note("The next cell was not valid Python, so it is now text."),
                 own_cell(text, {}),
             ]
-        needed: set[str] = set()
-        for number, part in enumerate(parts):
-            needed |= part.uses.difference(*(earlier.binds for earlier in parts[:number]))
         taken = {name for part in parts for name in scope.disturbed_by(part)} & wanted
-        supplied = scope.supply(needed := needed - code.binds | needed & set(scope.before))
-        changed = gone or sorted(name for name in needed - code.binds if not scope.agrees(name))
+        supplied = scope.supply(needs(source))
+        needed = needs("\n".join(supplied)) | needs(source)
+        if all(part.is_definition or part.is_import for part in parts):
+            needed -= set(scope.answers)  # a function may call an answer that comes later
+        changed = gone or sorted(name for name in needed if not scope.agrees(name))
         if reason := self._overrides(old) or self._outdated(old):
             return [as_text(reason, old.cell, old.raw)]
         if changed:

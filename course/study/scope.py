@@ -6,7 +6,7 @@ import copy
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from course.grading.python import inspect_code, statements
+from course.grading.python import Code, inspect_code, statements
 from course.study.imports import mend_imports
 
 _ALWAYS = {*dir(builtins), "display", "get_ipython", "In", "Out", "_"}
@@ -35,9 +35,26 @@ def split(source: str) -> list[Statement]:
         is_definition = isinstance(whole, ast.FunctionDef | ast.ClassDef)
         for node in _single_imports(whole):
             code = inspect_code(text := ast.unparse(node))
-            uses = code.uses - code.binds - _ALWAYS
+            uses = _needs(node, code) - _ALWAYS
             found.append(Statement(text, lines, code.binds, uses, is_import, is_definition))
     return found
+
+
+def _needs(node: ast.stmt, code: Code) -> frozenset[str]:
+    """`x = x + 1` needs an x. A loop, or a function that calls itself, makes what it reads."""
+    if isinstance(node, ast.AugAssign):
+        return code.uses | code.binds
+    return code.uses if isinstance(node, ast.Assign) else code.uses - code.binds
+
+
+def needs(source: str) -> set[str]:
+    """The names that a cell takes from the cells above it."""
+    needed: set[str] = set()
+    made: set[str] = set()
+    for statement in split(source):
+        needed |= statement.uses - (inspect_code(source).binds if statement.is_definition else made)
+        made |= statement.binds
+    return needed
 
 
 def _single_imports(node: ast.stmt) -> Iterable[ast.stmt]:
@@ -96,7 +113,7 @@ class Scope:
             name
             for name in statement.binds - set(self.answers)
             if (now := self.now.get(name))
-            and not (self.agrees(name) and name in self.before)
+            and not (name in self.before and self.agrees(name))
             and not (now.is_import and statement.is_import)
             and now.text != statement.text
         } | (statement.binds & _ALWAYS - {"_"})

@@ -62,24 +62,27 @@ def test_the_reader_would_notice_each_kind_of_fault(reader):
 
 def test_answers_are_folded_and_hints_open_one_at_a_time(reader):
     page = reader.open(PAGE)
-    text = page.locator("article").inner_text()
-    assert "def ilqr_search(cost_at, cost, sizes)" in text and "HIDDEN" not in text
-    for secret in ("for size in sizes", "the feedback term is always zero", "Hint 2"):
-        assert secret not in text and secret in page.locator("article").text_content()
-    exercise = page.locator("#exercise-5-search-the-line")
-    exercise.get_by_text("Hint 1").click()
-    assert "Hint 2" in exercise.inner_text() and "Every comparison" not in exercise.inner_text()
-    exercise.get_by_text("The worked answer").click()
-    assert "for size in sizes" in exercise.inner_text()
+    article, folds = page.locator("article"), page.locator("article summary")
+    assert "def ilqr_" in article.inner_text() and "SOLUTION" not in article.text_content()
+    assert "Hint 2" not in article.inner_text()
+    folds.get_by_text("Hint 1").first.click()
+    assert article.inner_text().count("Hint 2") == 1
+    worked = folds.get_by_text("The worked answer").first
+    answer = worked.locator("..").locator("pre")
+    assert "return" in answer.text_content() and not answer.is_visible()
+    worked.click()
+    assert answer.is_visible()
 
 
 def test_figures_stills_and_formulas_show_and_a_clip_plays(reader):
     page = reader.open(PAGE)
     page.evaluate("MathJax.startup.promise")
     assert page.locator("article .math svg").count() > 50
-    assert page.locator(".cell_output img[src$='.png']").count() >= 8
-    assert page.locator(".still").count() == 2
-    clip = page.locator("object").first
+    assert page.locator(".cell_output img[src$='.png']").count() >= 5
+    stills = page.locator("div[class^=still-]")
+    assert stills.count() and all(still.locator("img").first.is_visible() for still in stills.all())
+    assert "In the notebook, this figure has controls" in stills.first.inner_text()
+    clip = page.locator(".clip-stage, .cell_output object").first
     frames = (clip.screenshot() for _ in range(20))
     first = next(frames)
     assert any(frame != first for frame in frames)

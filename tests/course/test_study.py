@@ -115,13 +115,15 @@ def test_the_folder_last_opened_and_a_renamed_copy_are_found(tmp_path, monkeypat
 
 def test_a_students_jupyterlab_finds_the_command_and_hides_what_is_not_theirs(browser, tmp_path):
     """The server's output goes to a file, as it does under nohup."""
+    (tmp_path / "work" / LQR).mkdir(parents=True)
+    (tmp_path / "work" / LQR / f"{LQR}.ipynb").write_bytes(encoded(solved(LQR)))
     with running_lab(tmp_path) as url:
         (tmp_path / "jupyter/lab/user-settings/@jupyterlab/apputils-extension"
          / "notification.jupyterlab-settings").unlink()  # fmt: skip
         page = browser.new_page()
         page.goto(f"{url}/lab/tree/welcome.ipynb")
         welcome = Notebook(page, "welcome")
-        welcome.run("status").get_by_text("not started").first.wait_for()
+        welcome.run("status").get_by_text("checks pass").first.wait_for()
         commands = page.evaluate("window.jupyterapp.commands.listCommands()")
         assert [name for name in commands if "formgrader" in name or "course-list" in name] == []
         assert "Nbgrader" not in page.locator("#jp-MainMenu").inner_text()

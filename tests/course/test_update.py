@@ -242,11 +242,19 @@ def test_an_answer_keeps_the_dropped_exercise_and_the_moved_module_that_it_uses(
     assert cell(old, "mppi_weights")["source"] in text_of(new) and "no_such_widget" in text_of(new)
 
 
+@pytest.mark.parametrize("scratch", ["gone += 1", "gone = gone + 1", "uses_gone()"])
+def test_scratch_code_that_needs_a_name_that_is_gone_becomes_text(tmp_path, scratch):
+    old = insert(released(), scratch, after="mppi-setup")
+    cell(old, "mppi-setup")["source"] += "\ngone = check.x\ndef uses_gone():\n    return gone"
+    new = updated(tmp_path, old)
+    assert scratch in text_of(new) and "gone" not in run_their_code(new)
+
+
 def test_scratch_code_may_not_take_a_name_that_the_lesson_now_needs(tmp_path, monkeypatch):
     lesson = insert(templates()[MPPI].notebook(), "budget = 5", after="mppi-setup")
     install(monkeypatch, MPPI, insert(lesson, "print(budget)", after="mppi_weights-check"))
     new = updated(tmp_path, insert(released(), "budget = 'mine'", after="mppi_weights"))
-    assert "budget = 'mine'" in text_of(new) and "budget" not in run_their_code(new)
+    assert "budget = 'mine'" in text_of(new) and run_their_code(new).get("budget") != "mine"
 
 
 def test_notes_of_an_update_are_no_written_answer_and_survive_the_next(tmp_path, monkeypatch):
