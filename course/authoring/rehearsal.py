@@ -4,9 +4,9 @@
 So the code that it tries is the author's latest, and what passes works in a bundle too.
 """
 
+import contextlib
 import json
 import logging
-import os
 import sys
 import textwrap
 import traceback
@@ -56,22 +56,16 @@ def rehearse(root: Path, lesson: str, foreign_ids: Collection[str], fresh: bool)
     sources, before = stamp.sources_of(root, lesson), stamp.read_stamp(root, lesson)
     released = stamp.released_digests(root, lesson)
     has_checks = checks_path(root, lesson).is_file()
-    must_record = has_checks and (fresh or not recording.is_current(root, lesson))
     keys = [public_file(lesson), key_file(lesson)] if has_checks else []
     if templates()[lesson].tests:
         keys.append(tests_path(lesson).relative_to(root).as_posix())
+    has_changed = fresh or (before is not None and before.sources.graded != sources.graded)
+    must_record = has_checks and (has_changed or not recording.is_current(root, lesson))
     is_whole = all((root / name).is_file() for name in keys)
-    if (
-        before
-        and before.sources.graded == sources.graded
-        and is_whole
-        and not (fresh or must_record)
-    ):
+    if before and is_whole and not (has_changed or must_record):
         points = before.points  # only the text has changed
     else:
         print(f"{lesson}: trying its worked answers", flush=True)
-        os.chdir(source_path(root, lesson).parent)  # where its data files are
-        sys.path.append(str(Path.cwd()))
         known = exercises(lesson)
         _refuse(faults.in_checks(notebook["cells"], lesson, known))
         _try_out(root, templates()[lesson], notebook["cells"], known, must_record)
@@ -137,8 +131,7 @@ def _try_out(
     tests_path(lesson).unlink(missing_ok=True)
     with _pool(lesson) as pool:
         if must_record:
-            for name, content in recording.record(root, lesson).items():
-                write_atomically(root / name, content)
+            _record(root, lesson)
         _refuse(failures(template.points, "with the worked answers"))
         if template.tests:
             whole = {c["id"].removesuffix(CHECK_SUFFIX): c["source"] for c in cells if is_test(c)}
@@ -151,6 +144,17 @@ def _try_out(
             for name, diagnosis in _diagnoses(pool, template, outlines, template.points).items()
             if diagnosis is None and template.points[name]
         )
+
+
+def _record(root: Path, lesson: str) -> None:
+    """Beside the notebook, since an answer may read a file there, or import it."""
+    folder = source_path(root, lesson).parent
+    sys.path.append(str(folder))
+    with contextlib.chdir(folder):
+        files = recording.record(root, lesson)
+    sys.path.remove(str(folder))
+    for name, content in files.items():
+        write_atomically(root / name, content)
 
 
 def _pool(lesson: str) -> "Pool":

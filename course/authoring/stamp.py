@@ -10,6 +10,7 @@ from pathlib import Path
 from course.authoring.source import Json, checks_path, public_files, read_source, role, source_path
 from course.syllabus import data_files
 
+_FOR_SHOW = ("__init__.py", "diagrams.py", "figures.py", "widgets.py")  # no check reads these
 _DIAGRAM_TOOLS = ("course/diagrams/*.py", "lib/plots/style.py")
 
 
@@ -65,7 +66,8 @@ def sources_of(root: Path, lesson: str) -> Sources:
     cells, checks = read_source(root, lesson)["cells"], checks_path(root, lesson)
     graded = [_kept(cell) for cell in cells if cell["cell_type"] == "code" or role(cell)]
     mistakes = source_path(root, lesson).with_name("mistakes.py")
-    code = [checks, mistakes, *public_files(root, lesson)]
+    modules = [path for path in checks.parent.glob("*.py") if path.name not in _FOR_SHOW]
+    code = [*modules, mistakes, *public_files(root, lesson)]
     tools = [path for pattern in _DIAGRAM_TOOLS for path in sorted(root.glob(pattern))]
     has_pictures = any("attachment:" in cell["source"] for cell in cells)
     return Sources(
