@@ -37,7 +37,8 @@ def _set_up_for_colab(packed):
         return
     folder = pathlib.Path.home() / ".cache" / "control-with-rl" / "{name}"
     zipfile.ZipFile(io.BytesIO(lzma.decompress(base64.b64decode(packed)))).extractall(folder)
-    runpy.run_path(folder.as_posix() + "/course/install/colab.py")["prepare"](folder, {requirements})
+    prepare = runpy.run_path(str(folder / "course/install/colab.py"))["prepare"]
+    prepare(folder, {requirements})
 
 
 # The course's library, checks and models, compressed.

@@ -73,7 +73,7 @@ def test_a_lesson_carries_no_answers_and_no_other_lesson(mppi):
 def test_the_first_cell_is_all_that_a_lesson_needs(mppi, tmp_path):
     worked = sources(MPPI)
     program = [
-        f"import sys; sys.path[:] = [each for each in sys.path if each != {str(ROOT)!r}]",
+        "import os, sys; sys.path[:] = [p for p in sys.path if not os.path.isdir(p + '/course')]",
         *[mppi["cells"][0]["source"]] * 2,
         worked["mppi-setup"],
         worked["mppi_weights"],
@@ -132,7 +132,7 @@ def test_a_lesson_done_in_colab_earns_the_usual_marks(mppi, tmp_path):
     assert rows.keys() == notebooks.keys()
     assert "_set_up_for_colab" not in feedback(tmp_path / "out", "cy")
     usually, from_colab = (course("check", paths[name]).stdout for name in ("ada", "cy"))
-    assert from_colab.count("✓") == usually.count("✓") > 0
+    assert "total" in usually and from_colab.splitlines()[1:] == usually.splitlines()[1:]
 
 
 @pytest.mark.parametrize("lesson", LESSONS)
