@@ -11,7 +11,7 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from course import CourseError
-from course.authoring.source import checks_path, encoded, public_files, read_source, source_path
+from course.authoring.source import checks_path, encoded, read_source, source_path
 from course.authoring.stamp import is_built, read_stamp, released_files, stamp_path
 from course.checks.recordings import public_file
 from course.grading.cells import Unreadable, read_notebook
@@ -83,11 +83,11 @@ def _made_files(root: Path, lesson: str) -> list[Path]:
 def _built(root: Path, lesson: str, fresh: bool) -> Changes:
     from course.authoring.rehearsal import ORDERS, PROBLEM
 
-    for path in public_files(root, lesson):
-        if path.suffix == ".ipynb":
+    for path in source_path(root, lesson).parent.glob("[!.]*.ipynb"):
+        if path.stem != lesson:
             raise CourseError(
-                f"{path} would be handed out, and a lesson is one notebook. Delete it, or give it "
-                "a name that starts with `private`."
+                f"nbgrader would hand out {path}, and a lesson is one notebook. Delete it, or move "
+                "it into a folder called `private` beside it."
             )
     with tempfile.TemporaryDirectory(prefix="course-build-") as scratch:
         stage = Path(scratch).resolve()

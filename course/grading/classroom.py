@@ -17,10 +17,12 @@ from course.grading.platforms.files import open_files
 from course.grading.publish import Results, publish
 from course.grading.records.format_1 import migrate
 from course.grading.records.ledger import Ledger
+from course.grading.staleness import require_built
 from course.grading.standing import standings
 from course.grading.template import templates
 from course.grading.upload import Upload, write_feedback, write_grades
 from course.processes import exclusive
+from course.syllabus import lesson_called
 from lib._support import resources
 
 
@@ -44,11 +46,13 @@ def grade_class(
     if column and not roster_path:
         raise CourseError("--column names a column of the roster, so give --roster too.")
     roster = platforms.read_roster(roster_path) if roster_path else None
-    request = Request(roster, tuple(sorted(set(map(_lesson, lessons)))), column, regrade)
+    named = {lesson_called(typed, templates()) for typed in lessons}
+    request = Request(roster, tuple(sorted(named)), column, regrade)
     readings = _read(submissions, roster)
 
     with exclusive(out / "records" / "lock", f"Another run is grading into {out}. Waiting."):
         folder, ledger = GradingFolder(out), Ledger(out)
+        require_built(readings, [*ledger.exercises, *named])
         with open_gradebook(folder.nbgrader) as gradebook:
             migrate(ledger, gradebook)
             ledger.written_counts = ledger.written_counts if written is None else written
@@ -66,14 +70,6 @@ def grade_class(
         for assignment in delivery.assignments:
             write_feedback(assignment, delivery.people, results, ledger, out, upload)
         _conclude(delivery, grades, results, judged, upload, ledger, out)
-
-
-def _lesson(typed: str) -> str:
-    """By its name, or by its number."""
-    for lesson in templates():
-        if typed.lower() in (lesson, lesson.partition("_")[0]):
-            return lesson
-    raise CourseError(f"No lesson is called {typed}. There are: {', '.join(templates())}.")
 
 
 def _read(submissions: Path, roster: Roster | None) -> list[Reading]:
