@@ -21,7 +21,8 @@ from lib._support.files import write_atomically
 
 Json = dict[str, Any]
 
-_CARRIED = ("lib", "course", "assets", "notebooks", "LICENSE")
+_CARRIED = ("lib/", "course/", "assets/", "notebooks/", "LICENSE")
+_FOR_AUTHORS = ("course/authoring/", "course/book/", "course/diagrams/")
 _NOT_FOR_A_KERNEL = ("jupyterlab", "latex2mathml", "nbgrader", "sqlalchemy")
 _ROOM_FOR_ANSWERS = 200_000  # characters, within what grading accepts
 
@@ -112,12 +113,12 @@ def _packed(root: Path, lesson: str) -> bytes:
     files = io.BytesIO()
     with zipfile.ZipFile(files, "w") as archive:
         for path in student_files(root, [lesson]):
-            place = path.relative_to(root)
-            if place.parts[0] in _CARRIED:
+            place = path.relative_to(root).as_posix()
+            if place.startswith(_CARRIED) and not place.startswith(_FOR_AUTHORS):
                 content = path.read_bytes()
                 if path.suffix == ".ipynb":
                     content = _without_pictures(content)
-                archive.writestr(zipfile.ZipInfo(place.as_posix()), content)
+                archive.writestr(zipfile.ZipInfo(place), content)
     return lzma.compress(files.getvalue())
 
 
