@@ -9,9 +9,11 @@ from nbgrader.utils import determine_grade
 
 from course.checks import exercises
 from course.checks.notebook.flow import Flow
+from course.checks.notebook.outline import Outline
+from course.grading.template import template_of
 from tests.course import toy_lesson
 from tests.course.toy_lesson import RIGHT
-from tests.lessons.support import LESSONS, ROOT
+from tests.lessons.support import LESSONS, ROOT, sources
 
 ONE, TWO = "[Exercise 1: double](#cell-id=one)", "[Exercise 2: size](#cell-id=two)"
 BORROW = 'double = check.reference("double")'
@@ -225,3 +227,12 @@ def test_needs_follow_the_names(cells, needs):
 def test_only_the_courses_own_code_is_said_to_be_the_courses(lesson):
     barred = {module for exercise in exercises(lesson).values() for module in exercise.library}
     assert {module.partition(".")[0] for module in barred} <= {"lib", "course"}
+
+
+@pytest.mark.parametrize("lesson", LESSONS)
+def test_each_cell_of_a_lesson_is_known_by_its_text_alone(lesson):
+    outline = Outline(template_of(lesson), exercises(lesson))
+    for step in outline.steps:
+        assert outline.identify(step.source, None, step.position - 1) == step
+    for answer in outline.answers:
+        assert outline.identify(sources(lesson)[answer], None, -1) is None

@@ -119,7 +119,7 @@ def test_source_follows_the_pattern(lesson):
         hints = cells[f"{name}-hints"]["source"]
         assert hints.count("<details>") == hints.count("</details>") >= 2
         assert re.search(r"(?<!#)# \S", cells[name]["source"]), f"{name} explains nothing"
-        assert headings[name].startswith("Exercise "), f"the links to {name} need its heading"
+        assert headings[name].text.startswith("Exercise "), f"the links to {name} need its heading"
     (written,) = marks.values()
     assert written["solution"] and written["points"] > 0
 
