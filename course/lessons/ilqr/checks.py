@@ -1,19 +1,22 @@
 """The exercises of 09_ilqr."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from course.checks.compare import as_arrays, close, matches
+from course.checks.compare import as_arrays, close, matches, need_shape, recorded
 from course.checks.exercise import Case, Exercise, Wrong
 from course.checks.linear_cases import SIZES, Pair, positive_definite, random_problem, small_problem
+from course.lessons.ilqr import detour
 from lib import derivatives, lqr
-from lib.ilqr import LinearGaussian, state_covariances
+from lib.ilqr import LinearGaussian
 from lib.simulation import simulate
 from lib.systems.cartpole import CartPole
 
 LIBRARY = ("lib.ilqr", "lib.derivatives", "lib.lqr", "lib.problem", "lib.simulation")
+NUDGE = 1e-5  # the lesson's h
 HORIZONS = (2, 4, 1, 3, 7)  # one for each of SIZES
 
 Function = Callable[..., Any]
@@ -69,6 +72,11 @@ def linearize(f: Function, states: Any, controls: Any, nudge: float | None = Non
 linearize_judge = matches(
     linearize,
     {
+        "The differences are multiplied by h. Python reads `/ 2 * h` as `(… / 2) * h`: "
+        "write `/ (2 * h)`.": lambda **case: [NUDGE**2 * part for part in linearize(**case)],
+        "The differences are not divided by 2h.": (
+            lambda **case: [2 * NUDGE * part for part in linearize(**case)]
+        ),
         "The slopes are twice too large: the two nudged points lie 2h apart.": (
             lambda **case: [2 * part for part in linearize(**case)]
         ),
@@ -86,7 +94,7 @@ linearize_judge = matches(
         ),
     },
     parts=("A", "B"),
-    otherwise="Nudge one input at a time, by about 1e-5 each way, and leave the others alone.",
+    otherwise="that each difference nudges one input, by 1e-5 each way, and is divided by 2h.",
 )
 
 
@@ -130,6 +138,12 @@ quadratize_judge = matches(
                 quadratize, 1, lambda g, H, jacobians, **_: jacobians @ jacobians.swapaxes(1, 2)
             )
         ),
+        "`.T` reverses all three axes, time too. Use `.swapaxes(1, 2)`.": (
+            lambda residuals, jacobians: (
+                (jacobians.T @ residuals[..., None])[..., 0],
+                jacobians.T @ jacobians,
+            )
+        ),
         "The gradient lacks a transpose: sum over the residuals, not over the inputs.": changed(
             quadratize,
             0,
@@ -137,7 +151,7 @@ quadratize_judge = matches(
         ),
     },
     parts=("gradients", "hessians"),
-    otherwise="Multiply out ½ (r + G δz)ᵀ(r + G δz) for one step. On a 3-D array, `.T` "
+    otherwise="multiply out ½ (r + G δz)ᵀ(r + G δz) for one step. On a 3-D array, `.T` "
     "reverses all three axes: use `.swapaxes(1, 2)`.",
 )
 
@@ -198,6 +212,9 @@ backup_judge = matches(
         "p is only Q_x. Add the term for the change k that the controller makes.": (
             changed(backup, 2, lambda k, K, p, P, Q_uu, **_: p + K.T @ Q_uu @ k)
         ),
+        "Q_x lacks a transpose: the next gradient comes back through Aᵀ, and not through A.": (
+            changed(backup, 2, lambda k, K, p, *_, A, p_next, **__: p + (A - A.T) @ p_next)
+        ),
         "p's last term has the wrong sign.": (
             changed(backup, 2, lambda k, K, p, P, Q_uu, **_: p + 2 * K.T @ Q_uu @ k)
         ),
@@ -216,7 +233,7 @@ backup_judge = matches(
         "A is transposed.": lambda A, **case: backup(A.T, **case),
     },
     parts=BACKUP_PARTS,
-    otherwise="Check the slices: the first n entries belong to x, and the last m to u.",
+    otherwise="the slices. The first n entries belong to x, and the last m to u.",
 )
 
 
@@ -275,7 +292,7 @@ forward_judge = matches(
         ),
     },
     parts=("states", "controls"),
-    otherwise="At step t, compare the new x_t with states[t], make the control, then call f.",
+    otherwise="at step t, compare the new x_t with states[t], make the control, then call f.",
 )
 
 
@@ -327,7 +344,7 @@ search_match = matches(
             first_size(lambda new, old: new < old, None)
         ),
     },
-    otherwise="Return the first of the sizes whose cost is lower than `cost`, or else 0.",
+    otherwise="return the first of the sizes whose cost is lower than `cost`, or else 0.",
 )
 
 
@@ -342,7 +359,149 @@ def search_judge(case: Case, result: Any) -> None:
     search_match(case, result)
 
 
-# ilqr_promise: judged by the true fall in a problem whose cost is exactly its local model
+# ilqr_loop
+
+
+def loop_case(
+    targets: np.ndarray, overshoot: float, base: float, tolerance: float, max_iterations: int
+) -> Case:
+    """A running sum whose controls should equal `targets`, and whose steps may be too long."""
+
+    def backward(states: Any, controls: Any) -> Pair:
+        """returns (offsets, gains)"""
+        gains = np.full((*targets.shape, targets.shape[1]), -0.125)
+        return overshoot * (targets - controls), gains
+
+    def run_forward(states: Any, controls: Any, offsets: Any, gains: Any, size: float) -> Pair:
+        """returns the (states, controls) after a step of this size"""
+        return forward(np.add, states, controls, offsets, gains, size)
+
+    def choose_size(cost_at: Function, cost: float) -> float:
+        """returns the first of 1, 0.5 and 0.25 that lowers the cost, or 0"""
+        return search(cost_at, cost, [1.0, 0.5, 0.25])
+
+    def total_cost(states: Any, controls: Any) -> float:
+        """returns the cost of a trajectory"""
+        return float(base + ((controls - targets) ** 2).sum() + 1e-3 * np.sum(states[-1]))
+
+    functions = {
+        "backward": backward, "forward": run_forward, "search": choose_size,
+        "total_cost": total_cost,
+    }  # fmt: skip
+    guess = {"states": np.zeros((len(targets) + 1, targets.shape[1])), "controls": 0 * targets}
+    return functions | guess | {"tolerance": tolerance, "max_iterations": max_iterations}
+
+
+def loop_visible() -> Iterator[Case]:
+    target = np.array([[8.0]])
+    yield loop_case(target, 0.5, 0.0, tolerance=0.1, max_iterations=2)
+    yield loop_case(target, 0.5, 0.0, tolerance=5.0, max_iterations=10)
+    yield loop_case(target, 3.0, 0.0, tolerance=5.0, max_iterations=10)
+    yield loop_case(target, -1.0, 0.0, tolerance=0.0, max_iterations=3)  # no size helps
+
+
+def loop_hidden(rng: np.random.Generator) -> Iterator[Case]:
+    settings = ((0.6, 100.0, 0.01, 20), (2.9, -50.0, 0.05, 20), (5.0, 0.0, 0.0, 3))
+    for shape, setting in zip(((2, 1), (3, 2), (4, 2)), settings, strict=True):
+        yield loop_case(rng.uniform(1, 3, size=shape), *setting)
+
+
+def loop_with(stops: Callable[[list[float], float], bool]) -> Function:
+    def loop(
+        backward: Function, forward: Function, search: Function, total_cost: Function,
+        states: Any, controls: Any, tolerance: float, max_iterations: int,
+    ) -> list[np.ndarray]:  # fmt: skip
+        def improved(run: Pair) -> Pair:
+            step = partial(forward, *run, *backward(*run))
+            return step(search(lambda size: total_cost(*step(size)), total_cost(*run)))
+
+        runs, costs = [(states, controls)], [total_cost(states, controls)]
+        while len(runs) <= max_iterations and (len(runs) == 1 or not stops(costs, tolerance)):
+            runs.append(improved(runs[-1]))
+            costs.append(total_cost(*runs[-1]))
+        return [np.array(part) for part in (*zip(*runs, strict=True), costs)]
+
+    return loop
+
+
+loop = loop_with(lambda costs, tolerance: costs[-2] - costs[-1] <= tolerance)
+loop_judge = matches(
+    loop,
+    {
+        "The first guess is missing. It is entry 0 of all three results.": (
+            lambda **case: [part[1:] for part in loop(**case)]
+        ),
+        "The last iteration is missing. Store its trajectory before you decide to stop.": (
+            lambda **case: [part[:-1] for part in loop(**case)]
+        ),
+        "Every step is a full one. Use the size that the line search returns.": (
+            lambda search, **case: loop(search=lambda *_: 1.0, **case)
+        ),
+        "A fall that equals `tolerance` must stop the loop too.": (
+            loop_with(lambda costs, tolerance: costs[-2] - costs[-1] < tolerance)
+        ),
+        "The loop never stops early. It must stop when the cost falls by `tolerance` or less.": (
+            loop_with(lambda costs, tolerance: False)
+        ),
+        "The loop stops after one iteration. The fall is the old cost minus the new one.": (
+            loop_with(lambda costs, tolerance: True)
+        ),
+        "The backward pass of the first guess is used again. Each trajectory needs its own.": (
+            lambda backward, **case: loop(
+                backward=lambda *_: backward(case["states"], case["controls"]), **case
+            )
+        ),
+    },
+    parts=("all_states", "all_controls", "costs"),
+    otherwise="that each iteration starts from the newest trajectory, and compares with its cost.",
+)
+
+
+# All together
+
+
+def catch_the_pole(*functions: Function, lean: float) -> float:
+    """A few iterations on a falling pole. Returns its angle at the end."""
+    slopes, bowls, back_up, run_forward, choose_size, iterate = functions
+    step, horizon = CartPole(dt=0.05).step, 12
+    prices = np.array([[0.1, 0.1, 0.1, 0.1, 0.1]] * horizon + [[0.1, 0.1, 10, 3, 0]])
+
+    def residuals(x: Any, u: Any) -> np.ndarray:
+        return prices * np.hstack([x, np.vstack([u, [0]])])
+
+    def backward(states: Any, controls: Any) -> list[np.ndarray]:
+        states, controls = np.asarray(states), np.asarray(controls)
+        A, B = map(np.asarray, slopes(step, states[:-1], controls))
+        g, H = map(np.asarray, bowls(residuals(states, controls), prices[..., None] * np.eye(5)))
+        p, P, found = g[-1, :4], H[-1, :4, :4], []
+        for t in reversed(range(horizon)):
+            k, K, p, P, _ = map(np.asarray, back_up(A[t], B[t], g[t], H[t], p, P))
+            found.append((k, K))
+        return [np.array(part) for part in zip(*found[::-1], strict=True)]
+
+    first = simulate(step, lambda x, t: [0.0], [0, 0, lean, 0], horizon)
+    all_states, _, _ = iterate(
+        backward,
+        lambda *arguments: tuple(map(np.asarray, run_forward(step, *arguments))),
+        lambda cost_at, cost: choose_size(cost_at, cost, [1.0, 0.5, 0.1]),
+        lambda x, u: float((residuals(x, u) ** 2).sum() / 2),
+        first.states,
+        first.controls,
+        1e-6,
+        5,
+    )
+    return all_states[-1][-1][2]
+
+
+def together_judge(case: Case, result: Any) -> None:
+    if not abs(as_arrays(result)[0]) < 0.1:
+        raise Wrong(
+            "Run together, your functions let the pole fall. If each passes alone, look for a "
+            "size or a value that is kept between calls."
+        )
+
+
+# ilqr_promise
 
 
 def promise_visible() -> Iterator[Case]:
@@ -358,129 +517,65 @@ def promise_hidden(rng: np.random.Generator) -> Iterator[Case]:
         yield {"offsets": rng.normal(size=(horizon, m)), "Q_uu": Q_uu, "size": size}
 
 
-def true_fall(offsets: np.ndarray, Q_uu: np.ndarray, size: float) -> float:
-    def cost(controls: np.ndarray) -> float:
-        residuals = (controls - offsets)[:, None] @ np.linalg.cholesky(Q_uu)
-        return (residuals**2).sum() / 2
-
-    return cost(0 * offsets) - cost(size * offsets)
+promise_judge = recorded(otherwise="what your formula gives at α = 0, at α = 1 and at α = 2.")
 
 
-promise_judge = matches(
-    true_fall,
-    {
-        "The sign is wrong: a fall in cost counts as positive.": lambda **case: -true_fall(**case),
-        "This is twice too large: is the ½ missing?": lambda **case: 2 * true_fall(**case),
-        "The step size is not used.": lambda size, **case: true_fall(**case, size=1),
-        "This is the extra cost that is left after the step. Return how much of it has gone.": (
-            lambda size, **case: true_fall(**case, size=1) - true_fall(**case, size=size)
-        ),
-        "The gap to the best control is not α k. At α = 1 there is no gap at all.": (
-            lambda size, **case: size**2 * true_fall(**case, size=1)
-        ),
-        "Only the diagonal of Q_uu is used. Multiply by the whole matrix.": (
-            lambda Q_uu, **case: true_fall(Q_uu=Q_uu * np.eye(Q_uu.shape[1]), **case)
-        ),
-    },
-    otherwise="Add up ½ vᵀQ_uu v over the steps, for the old gaps v and the new, and subtract.",
+# ilqr_detour: judged by the path that the planned forces give
+
+
+def detour_cases() -> Iterator[Case]:
+    for centre, radius in detour.PILLARS:
+        yield {"centre": np.array(centre), "radius": radius}
+
+
+def detour_judge(case: Case, result: Any) -> None:
+    (controls,) = as_arrays(result)
+    need_shape("the plan", controls, (detour.HORIZON, 2))
+    outcome = detour.measure(controls, **case)
+    if not outcome.clearance >= 0:
+        problem = (
+            "The puck hits the pillar. Does your cost slope outwards there, and steeply enough?"
+        )
+    elif not outcome.clearance >= detour.CLEARANCE[0]:
+        problem = "The puck passes too close. At what distance does your cost begin to push?"
+    elif not outcome.miss <= detour.MAX_MISS:
+        problem = "The puck misses the goal. Do your residuals outweigh the final cost?"
+    elif not outcome.clearance <= detour.CLEARANCE[1]:
+        problem = "The puck passes too far from the pillar. How far out does your cost still push?"
+    elif not outcome.force <= detour.MAX_FORCE:
+        problem = "The force is too large. Does anything in your cost hurry the puck, or jolt it?"
+    else:
+        return
+    raise Wrong(problem, str(outcome))
+
+
+# ilqr_track
+
+
+def track_case(planned: np.ndarray, error: np.ndarray, control: Any, gain: Any) -> Case:
+    reading = planned + error
+    reading[2] = np.arctan2(np.sin(reading[2]), np.cos(reading[2]))  # as the lesson's sensor does
+    return {"planned_state": planned, "planned_control": control, "gain": gain, "reading": reading}
+
+
+def track_visible() -> Iterator[Case]:
+    control, gain = np.array([2.0]), np.array([[1.0, 2.0, 10.0, 3.0]])
+    for angle, error in ((1.0, 0.25), (4.0, 0.25), (3.25, -0.25)):
+        yield track_case(np.array([0, 0, angle, 0]), np.array([0.5, 0, error, 0]), control, gain)
+
+
+def track_hidden(rng: np.random.Generator) -> Iterator[Case]:
+    for angle, error in ((3.0, 0.5), (-0.5, -0.5), (-4.0, 1.8), (7.0, -1.8), (14.0, 0.3)):
+        planned = rng.normal(size=4)
+        planned[2] = angle + rng.uniform(-0.1, 0.1)
+        errors = rng.uniform(4, 6, size=4) * rng.choice([-1, 1], size=4)
+        errors[2] = error
+        yield track_case(planned, errors, rng.uniform(1, 2, size=1), rng.uniform(1, 2, size=(1, 4)))
+
+
+track_judge = recorded(
+    otherwise="a cart-pole that is exactly on its plan. Does it get the planned control, always?"
 )
-
-
-# ilqr_tube
-
-
-def tube_visible() -> Iterator[Case]:
-    problem = small_problem()
-    yield {
-        "A": np.stack([problem["A"]] * 2),
-        "B": np.stack([problem["B"]] * 2),
-        "gains": np.array([[[-1.0, -0.5]], [[0.0, -2.0]]]),
-        "covariances": np.array([[[4.0]], [[2.0]]]),
-        "start_covariance": np.diag([1.0, 4.0]),
-    }
-
-
-def tube_hidden(rng: np.random.Generator) -> Iterator[Case]:
-    for horizon, (n, m) in zip(HORIZONS, SIZES, strict=True):
-        steps = [random_problem(rng, n, m) for _ in range(horizon)]
-        A, B, covariances = (np.stack([step[name] for step in steps]) for name in "ABR")
-        gains = rng.normal(size=(horizon, m, n)) / 3
-        noise = {"covariances": covariances, "start_covariance": steps[0]["Q"]}
-        yield {"A": A, "B": B, "gains": gains} | noise
-
-
-def tube(A: Any, B: Any, gains: Any, covariances: Any, start_covariance: Any) -> np.ndarray:
-    controller = LinearGaussian(np.empty(0), np.empty(0), gains, covariances)
-    return state_covariances(controller, A, B, start_covariance=start_covariance)
-
-
-tube_judge = matches(
-    tube,
-    {
-        "The feedback is left out: a deviation moves by A + BK, not by A.": (
-            lambda gains, **case: tube(gains=0 * gains, **case)
-        ),
-        "The feedback has the wrong sign: it is A + BK, since the minus sign is inside K.": (
-            lambda gains, **case: tube(gains=-gains, **case)
-        ),
-        "The controller's own noise is left out.": (
-            lambda covariances, **case: tube(covariances=0 * covariances, **case)
-        ),
-        "The transpose is on the wrong side: M x has the covariance M S Mᵀ.": (
-            lambda A, B, gains, **case: tube((A + B @ gains).swapaxes(1, 2), B, 0 * gains, **case)
-        ),
-        "S_0 is missing: there are T + 1 covariances, with the start's first.": (
-            lambda **case: tube(**case)[1:]
-        ),
-        "The tube starts from zero. S_0 is start_covariance.": (
-            lambda **case: tube(**case | {"start_covariance": None})
-        ),
-    },
-    otherwise="Each step needs its own A, B, K and Σ, and the S of the step before.",
-)
-
-
-# All together
-
-
-def catch_the_pole(*functions: Function, lean: float) -> tuple[float, float]:
-    """A few iterations on a falling pole. Returns where it ends, and the tube's width there."""
-    slopes, bowls, back_up, run_forward, choose_size, spread = functions
-    step, horizon = CartPole(dt=0.05).step, 12
-    prices = np.array([[0.1, 0.1, 0.1, 0.1, 0.1]] * horizon + [[0.1, 0.1, 10, 3, 0]])
-
-    def residuals(x: Any, u: Any) -> np.ndarray:
-        return prices * np.hstack([x, np.vstack([u, [0]])])
-
-    def moved(size: float) -> Any:
-        return run_forward(step, states, controls, offsets, gains, size)
-
-    def cost(x: Any, u: Any) -> float:
-        return float((residuals(x, u) ** 2).sum() / 2)
-
-    first = simulate(step, lambda x, t: [0.0], [0, 0, lean, 0], horizon)
-    states, controls = first.states, first.controls
-    for _ in range(5):
-        A, B = map(np.asarray, slopes(step, states[:-1], controls))
-        g, H = map(np.asarray, bowls(residuals(states, controls), prices[..., None] * np.eye(5)))
-        p, P, found = g[-1, :4], H[-1, :4, :4], []
-        for t in reversed(range(horizon)):
-            k, K, p, P, Q_uu = map(np.asarray, back_up(A[t], B[t], g[t], H[t], p, P))
-            found.append((k, K, Q_uu))
-        offsets, gains, Q_uu = map(np.array, zip(*found[::-1], strict=True))
-        size = choose_size(lambda s: cost(*moved(s)), cost(states, controls), [1.0, 0.5, 0.1])
-        states, controls = map(np.asarray, moved(size))
-    covariances = np.asarray(spread(A, B, gains, np.linalg.inv(Q_uu), np.zeros((4, 4))))
-    return states[-1, 2], covariances[-1, 2, 2]
-
-
-def together_judge(case: Case, result: Any) -> None:
-    lean, variance = as_arrays(result, ("lean", "variance"))
-    advice = "If each passes alone, look for a size or a value that is kept between calls."
-    if not abs(lean) < 0.1:
-        raise Wrong(f"Run together, your functions let the pole fall. {advice}")
-    if not 0.002 < variance < 0.01:  # the final price of 10 alone would allow 1 / 10²
-        raise Wrong(f"The pole is caught, but the tube at the end has the wrong width. {advice}")
 
 
 EXERCISES = (
@@ -504,13 +599,15 @@ EXERCISES = (
         "ilqr_search", search_visible, search_hidden, search_judge, LIBRARY,
         reference=search,
     ),
-    Exercise("ilqr_promise", promise_visible, promise_hidden, promise_judge),
-    Exercise("ilqr_tube", tube_visible, tube_hidden, tube_judge, LIBRARY, reference=tube),
+    Exercise("ilqr_loop", loop_visible, loop_hidden, loop_judge, LIBRARY, reference=loop),
     Exercise(
         "ilqr_together", lambda: [{"lean": 0.3}], lambda _: [], together_judge, call=catch_the_pole,
         uses=(
             "ilqr_linearize", "ilqr_quadratize", "ilqr_backup", "ilqr_forward", "ilqr_search",
-            "ilqr_tube",
+            "ilqr_loop",
         ),
     ),
+    Exercise("ilqr_promise", promise_visible, promise_hidden, promise_judge),
+    Exercise("ilqr_detour", detour_cases, lambda _: [], detour_judge, call=detour.plan),
+    Exercise("ilqr_track", track_visible, track_hidden, track_judge),
 )  # fmt: skip

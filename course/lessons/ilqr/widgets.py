@@ -1,6 +1,5 @@
 """The widgets of 09_ilqr."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import ipywidgets
@@ -17,13 +16,13 @@ from lib.systems.linear import double_integrator
 DT, HORIZON, GATE = 0.1, 60, 1.0
 
 
-def iterations(trajectories: Sequence[tuple[Any, Any]], costs: Any, dt: float) -> Explorer:
-    """The cart-pole's (states, controls) after each iteration, over those of the one before."""
-    states = validation.floats("states", [x for x, _ in trajectories], ("runs", "T", 4))
+def iterations(all_states: Any, all_controls: Any, costs: Any, dt: float) -> Explorer:
+    """The cart-pole's states and controls after each iteration, over those of the one before."""
+    states = validation.floats("all_states", all_states, ("runs", "T", 4))
     costs = validation.floats("costs", costs, (len(states),))
     position, angle = states[..., 0], states[..., 2]
     tips = np.stack([position + np.sin(angle), np.cos(angle)], axis=-1)
-    forces = np.array([u for _, u in trajectories])[..., 0]
+    forces = np.asarray(all_controls)[..., 0]
     times = dt * np.arange(states.shape[1])
 
     figure = Figure(figsize=(8.5, 3))
@@ -54,7 +53,7 @@ def gate_tube() -> Explorer:
     puck, times = double_integrator(DT), DT * np.arange(HORIZON + 1)
     figure = Figure(figsize=(8, 3))
     ax = figure.subplots()
-    ax.set(xlabel="time (s)", ylabel="position (m)", xlim=(0, times[-1]), ylim=(-2, 3))
+    ax.set(xlabel="time (s)", ylabel="position (m)", xlim=(0, times[-1]), ylim=(-1.2, 2.8))
 
     def draw(temperature: float, gate_price: float, gate_time: float) -> str:
         gate = round(gate_time / DT)
@@ -82,7 +81,7 @@ def gate_tube() -> Explorer:
     return Explorer(
         figure,
         draw,
-        temperature=log_slider("temperature", 0.1, 0.001, 1),
-        gate_price=log_slider("price of missing the gate", 100, 0.01, 1000),
-        gate_time=ipywidgets.FloatSlider(2, min=0.5, max=5.5, step=DT, description="gate at (s)"),
+        temperature=log_slider("temperature", 0.1, 0.001, 0.1),
+        gate_price=log_slider("gate's price", 100, 0.01, 1000),
+        gate_time=ipywidgets.FloatSlider(2, min=1, max=5, step=DT, description="gate at (s)"),
     )

@@ -4,13 +4,16 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
+from numpy.linalg import inv, solve
 
-from course.checks.compare import as_arrays, close, matches, need_shape
+from course.checks.compare import as_arrays, close, matches, need_shape, recorded
 from course.checks.display import show
 from course.checks.exercise import Case, Exercise, Wrong
 from course.checks.linear_cases import SIZES, Pair, positive_definite, random_problem, small_problem
+from course.lessons.lqr import delivery
 from lib import lqr
 from lib.derivatives import linearize
+from lib.lqr.equations import q_hessians
 from lib.simulation import simulate
 from lib.systems.cartpole import CartPole
 from lib.systems.linear import LinearSystem
@@ -60,7 +63,7 @@ rollout_judge = matches(
         "A is transposed: `x @ A` is Aᵀx.": lambda A, **case: rollout(A.T, **case),
     },
     parts=("states", "controls"),
-    otherwise="Compute each control from the current state, then the next state from both.",
+    otherwise="compute each control from the current state, then the next state from both.",
 )
 
 
@@ -84,45 +87,94 @@ def backup(A: Any, B: Any, Q: Any, R: Any, P_next: Any) -> Pair:
     return lqr.backup(A, B, Q, R, P_next)
 
 
-def with_part(index: int, change: Callable[..., np.ndarray]) -> Callable[..., list[np.ndarray]]:
-    """The right backup, but for `change(K, P, **case)` in place of K (0) or P (1)."""
+def with_value(rule: Callable[..., np.ndarray]) -> Callable[..., Pair]:
+    """A backup with the right gain, and with `rule(K, P, **case)` in place of P."""
 
-    def mistaken(**case: Any) -> list[np.ndarray]:
-        parts = list(backup(**case))
-        parts[index] = change(*parts, **case)
-        return parts
+    def mistaken(**case: Any) -> Pair:
+        K, P = backup(**case)
+        return K, rule(K, P, **case)
 
     return mistaken
 
 
+def with_gain(rule: Callable[..., np.ndarray]) -> Callable[..., Pair]:
+    """A backup whose gain is `rule(Q_uu, Q_ux, **case)`, and whose P follows from that gain."""
+
+    def mistaken(**case: Any) -> Pair:
+        Q_xx, Q_ux, Q_uu = q_hessians(**case, N=0 * case["B"].T)
+        K = rule(Q_uu, Q_ux, **case)
+        return K, Q_xx + Q_ux.T @ K
+
+    return mistaken
+
+
+GAIN_MISTAKES: dict[str, Callable[..., np.ndarray]] = {
+    "K has the wrong sign: its minus sign is missing. Here u = K x, so the sign is inside K.": (
+        lambda Q_uu, Q_ux, **_: solve(Q_uu, Q_ux)
+    ),
+    "K divides Q_ux by Q_uu entry by entry. With several controls, solve with the matrix.": (
+        lambda Q_uu, Q_ux, **_: -Q_ux / Q_uu
+    ),
+    "Q_uu is inverted entry by entry. `1 / M` and `M ** -1` are not the inverse of a matrix.": (
+        lambda Q_uu, Q_ux, **_: -(1 / Q_uu) @ Q_ux
+    ),
+    "Q_uu's inverse multiplies Q_ux entry by entry. The matrix product is `@`.": (
+        lambda Q_uu, Q_ux, **_: -inv(Q_uu) * Q_ux
+    ),
+    "Only the diagonal of Q_uu is used. Solve with the whole matrix.": (
+        lambda Q_uu, Q_ux, **_: -Q_ux / Q_uu.diagonal()[:, None]
+    ),
+    "K multiplies by Q_uu, where it needs the inverse of Q_uu.": (
+        lambda Q_uu, Q_ux, **_: -Q_uu @ Q_ux
+    ),
+    "Q_uu is only R. A control also changes the next state, whose value has a curvature too.": (
+        lambda Q_uu, Q_ux, R, **_: -solve(R, Q_ux)
+    ),
+    "Q_ux lacks its factor A. The present state reaches the next value through the dynamics.": (
+        lambda Q_uu, Q_ux, B, P_next, **_: -solve(Q_uu, B.T @ P_next)
+    ),
+    "Q_ux lacks its factor P_next.": lambda Q_uu, Q_ux, A, B, **_: -solve(Q_uu, B.T @ A),
+    "Q_uu lacks the factor P_next between Bᵀ and B.": (
+        lambda Q_uu, Q_ux, B, R, **_: -solve(R + B.T @ B, Q_ux)
+    ),
+}
+
+VALUE_MISTAKES: dict[str, Callable[..., np.ndarray]] = {
+    "P lacks this step's own state cost Q.": lambda K, P, Q, **_: P - Q,
+    "P lacks the cost of the control, KᵀRK.": lambda K, P, R, **_: P - K.T @ R @ K,
+    "P is the cost of doing nothing. Add the term for what the control saves.": (
+        lambda K, P, A, Q, P_next, **_: Q + A.T @ P_next @ A
+    ),
+    "P's last term has the wrong sign: the best control must lower the cost.": (
+        lambda K, P, A, Q, P_next, **_: 2 * (Q + A.T @ P_next @ A) - P
+    ),
+    "P is off by a factor of 2. The ½ is in V = ½ xᵀPx, not in P.": lambda K, P, **_: P / 2,
+    "In Q_xx the transpose is on the wrong A. It is Aᵀ P_next A.": (
+        lambda K, P, A, P_next, **_: P - A.T @ P_next @ A + A @ P_next @ A.T
+    ),
+    "Q_xx lacks the two factors A around P_next.": (
+        lambda K, P, A, P_next, **_: P - A.T @ P_next @ A + P_next
+    ),
+    "P is built from A - BK. The minus sign is inside K, so the closed loop is A + BK.": (
+        lambda K, P, A, B, Q, R, P_next: Q + K.T @ R @ K + (A - B @ K).T @ P_next @ (A - B @ K)
+    ),
+    "P_next is returned as it came. Return this step's P.": lambda K, P, P_next, **_: P_next,
+}
+
 backup_judge = matches(
     backup,
-    {
-        "K has the wrong sign. Here u = K x, so the minus sign belongs inside K.": (
-            with_part(0, lambda K, P, **_: -K)
-        ),
-        "K is transposed: it must be (m, n), so that K @ x is a control.": (
-            with_part(0, lambda K, P, **_: K.T)
-        ),
-        "P lacks this step's own state cost Q.": with_part(1, lambda K, P, Q, **_: P - Q),
-        "P lacks the cost of the control, KᵀRK.": with_part(
-            1, lambda K, P, R, **_: P - K.T @ R @ K
-        ),
-        "P is the cost of doing nothing. Add the term for what the control saves.": (
-            with_part(1, lambda K, P, A, Q, P_next, **_: Q + A.T @ P_next @ A)
-        ),
-        "P's last term has the wrong sign: the best control must lower the cost.": (
-            with_part(1, lambda K, P, A, Q, P_next, **_: 2 * (Q + A.T @ P_next @ A) - P)
-        ),
-        "P is off by a factor of 2. The ½ is in V = ½ xᵀPx, not in P.": (
-            with_part(1, lambda K, P, **_: P / 2)
-        ),
+    {words: with_gain(rule) for words, rule in GAIN_MISTAKES.items()}
+    | {words: with_value(rule) for words, rule in VALUE_MISTAKES.items()}
+    | {
         "Q_uu lacks R, so the control is free.": lambda R, **case: backup(R=0 * R, **case),
         "A is transposed.": lambda A, **case: backup(A.T, **case),
+        "Q stands where P_next belongs. The next state costs its value, and not just one step.": (
+            lambda P_next, **case: backup(P_next=case["Q"], **case)
+        ),
     },
     parts=("K", "P"),
-    otherwise="Check Q_uu and Q_ux: their order and transposes, and that you solve with the "
-    "matrix Q_uu, with nothing added to it. `/` and `*` work entry by entry.",
+    otherwise="the order and the transposes in each product, and that you solve with Q_uu "
+    "itself, with nothing added to it. `/` and `*` work entry by entry.",
 )
 
 
@@ -171,7 +223,7 @@ sweep_judge = matches(
         ),
     },
     parts=("gains", "value_hessians"),
-    otherwise="The backup from P_{t+1} gives K_t and P_t: check your indices.",
+    otherwise="your indices. The backup from P_{t+1} gives K_t and P_t.",
 )
 
 
@@ -239,6 +291,73 @@ value_judge = matches(
     parts=("predicted", "paid"),
     otherwise="predicted[t] is ½ x_tᵀ P_t x_t. paid[t] sums all the costs from step t on.",
 )
+
+
+# lqr_gusts
+
+
+def gusts_visible() -> Iterator[Case]:
+    hessians = np.array([[[5.0]], [[3.0]], [[2.0]]])
+    for variances in ([0.0, 0.0], [4.0, 0.0], [4.0, 1.0]):
+        gusts = np.reshape(variances, (2, 1, 1))
+        yield {"value_hessians": hessians, "gust_covariances": gusts, "start": np.array([2.0])}
+
+
+def gusts_hidden(rng: np.random.Generator) -> Iterator[Case]:
+    for horizon, (n, _) in zip((2, 4, 1, 3, 6), SIZES, strict=True):
+        hessians = np.stack([3 * positive_definite(rng, n) for _ in range(horizon + 1)])
+        gusts = np.stack([positive_definite(rng, n) for _ in range(horizon)])
+        yield {"value_hessians": hessians, "gust_covariances": gusts, "start": rng.normal(size=n)}
+
+
+gusts_judge = recorded(
+    otherwise="try one step with one number in the state. Which value function does the gust "
+    "of step t meet, and what is the average of a quadratic form?"
+)
+
+
+# lqr_hold
+
+
+def hold_visible() -> Iterator[Case]:
+    A, B, K = np.array([[0.5]]), np.array([[2.0]]), np.array([[-0.25]])
+    for x in (4.0, 0.0):
+        yield {"A": A, "B": B, "K": K, "goal": np.array([4.0]), "x": np.array([x])}
+
+
+def hold_hidden(rng: np.random.Generator) -> Iterator[Case]:
+    for n, m in ((2, 1), (2, 2), (3, 2), (6, 3)):
+        A = 0.6 * random_problem(rng, n, m)["A"]
+        B = positive_definite(rng, n)[:, :m]  # its columns are independent
+        goal = solve(np.eye(n) - A, B @ rng.uniform(1, 2, size=m))
+        yield {"A": A, "B": B, "K": rng.normal(size=(m, n)), "goal": goal, "x": rng.normal(size=n)}
+
+
+hold_judge = recorded(
+    otherwise="put the system exactly at the goal. Does your control leave it there?"
+)
+
+
+# lqr_prices: judged by what the cart-pole does
+
+
+def prices_judge(case: Case, result: Any) -> None:
+    Q, R = as_arrays(result, ("Q", "R"))
+    need_shape("Q", Q, (4, 4))
+    need_shape("R", R, (1, 1))
+    try:
+        outcome = delivery.measure(delivery.deliver(Q, R))
+    except ValueError as error:
+        raise Wrong("These prices do not make an LQR problem.", str(error)) from None
+    if not outcome.lean <= delivery.MAX_LEAN:
+        problem = "The pole leans too far. Which prices make leaning, or starting to lean, dear?"
+    elif not outcome.force <= delivery.MAX_FORCE:
+        problem = "The force is too large. How dear is it, compared with the other prices?"
+    elif not outcome.arrival <= delivery.DEADLINE:
+        problem = "The cart arrives too late. Which prices hurry it, and which hold it back?"
+    else:
+        return
+    raise Wrong(problem, str(outcome))
 
 
 # lqr_gentle: judged by how the new problem behaves, so the answer is written nowhere
@@ -321,9 +440,15 @@ EXERCISES = (
     Exercise(
         "lqr_value", value_visible, value_hidden, value_judge, LIBRARY, reference=value
     ),
+    Exercise("lqr_gusts", gusts_visible, gusts_hidden, gusts_judge),
+    Exercise("lqr_gentle", gentle_visible, gentle_hidden, gentle_judge),
+    Exercise("lqr_hold", hold_visible, hold_hidden, hold_judge),
     Exercise(
         "lqr_together", lambda: [{"lean": 0.2}], lambda _: [], balance_judge, call=balance,
         uses=("lqr_rollout", "lqr_backup", "lqr_sweep", "lqr_value"),
     ),
-    Exercise("lqr_gentle", gentle_visible, gentle_hidden, gentle_judge),
+    Exercise(
+        "lqr_prices", lambda: [{"start": np.array(delivery.START)}], lambda _: [], prices_judge,
+        call=lambda prices, start: prices(),
+    ),
 )  # fmt: skip

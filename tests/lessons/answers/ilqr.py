@@ -6,11 +6,13 @@ PASSES_ALONE = ("ilqr_forward", "size * offsets[t]", "size * offsets[t] * (len(c
 
 WRONG = {
     "ilqr_linearize": [
+        ("/ (2 * h)", "/ 2 * h", "Python reads `/ 2 * h`"),
+        (" / (2 * h)", "", "not divided by 2h"),
         ("/ (2 * h)", "/ h", "twice too large"),
         ("/ (2 * h)", "/ (-2 * h)", "wrong sign"),
-        ("f(states - e, controls)", "f(states, controls)", "Nudge one input"),
+        ("f(states - e, controls)", "f(states, controls)", "half of what"),
         ("axis=-1", "axis=1", "transposed"),
-        ("1e-5,", "0.5,", "about 1e-5"),
+        ("1e-5,", "0.5,", "by 1e-5"),
         ("h, n, m =", "states += 1; h, n, m =", "changes its argument `states`"),
     ],
     "ilqr_quadratize": [
@@ -29,7 +31,7 @@ WRONG = {
         (" + Q_ux.T @ K", "", "P is only Q_xx"),
         ("hessian[n:, :n] + ", "", "cross term"),
         ("@ p_next", "@ (0 * p_next)", "slope of the next value"),
-        ("A.T @ p_next", "A @ p_next", "but p is not"),
+        ("A.T @ p_next", "A @ p_next", "Q_x lacks a transpose"),
         ("return k, K,", "return k,", "must return 5 things"),
     ],
     "ilqr_forward": [
@@ -47,26 +49,39 @@ WRONG = {
         ("return 0.0", "pass", "returns None when no size"),
         ("in sizes:", "in sorted(sizes, key=cost_at):", "Stop at the first"),
     ],
-    "ilqr_promise": [
-        ("old_extra - (1 - size) ** 2 * old_extra", "((1 - size) ** 2 - 1) * old_extra", "sign"),
-        ("strict=True)) / 2", "strict=True))", "½ missing"),
-        (" - (1 - size) ** 2 * old_extra", "", "size is not used"),
-        ("return old_extra - ", "return ", "left after the step"),
-        ("old_extra - (1 - size) ** 2 *", "size**2 *", "no gap at all"),
-        ("k @ curvature @ k", "k**2 @ curvature.diagonal()", "diagonal"),
+    "ilqr_loop": [
+        ("size = search(cost_at, total_cost(states, controls))", "size = 1.0", "a full one"),
+        ("costs[-2] - costs[-1] <= tolerance", "False", "never stops early"),
+        ("costs[-2] - costs[-1]", "costs[-1] - costs[-2]", "after one iteration"),
+        ("<= tolerance", "< tolerance", "equals `tolerance`"),
+        ("backward(states, controls)", "backward(all_states[0], all_controls[0])", "used again"),
+        ("np.array(all_states), np.array(all_controls), np.array(costs)",
+         "all_states[1:], all_controls[1:], costs[1:]", "first guess is missing"),
     ],
-    "ilqr_tube": [
-        (" + B[t] @ gains[t]", "", "feedback is left out"),
-        ("+ B[t] @ gains[t]", "- B[t] @ gains[t]", "wrong sign"),
-        (" + B[t] @ covariances[t] @ B[t].T", "", "own noise is left out"),
-        (
-            "closed_loop @ S[-1] @ closed_loop.T",
-            "closed_loop.T @ S[-1] @ closed_loop",
-            "wrong side",
-        ),
-        ("np.array(S)", "np.array(S[1:])", "S_0 is missing"),
-        ("[start_covariance]", "[0 * start_covariance]", "starts from zero"),
+    "ilqr_detour": [
+        ("10 * intrusion", "intrusion", "hits the pillar"),
+        ("0.15 - clearance", "0.03 - clearance", "too close"),
+        ("0.15 - clearance", "0.6 - clearance", "too far"),
+        ("10 * intrusion", "100 * (clearance < 0.15)", "misses the goal"),
+        ("0.5 * u, ", "", "each of the two forces have a price"),
+        ("0.5 * u, ", "0.5 * u, 0.5 * x[:, :2], ", "force is too large"),
+        ("np.column_stack([0.5 * u, 10 * intrusion])", "intrusion", "must be (N, d)"),
     ],
+}  # fmt: skip
+
+STILL_RIGHT = {
+    "ilqr_linearize": {"2e-05": "any small nudge gives the same slopes"},
+    "ilqr_backup": {"(P + P) / 2": "P is symmetric but for rounding"},
+    "ilqr_promise": {
+        "k @ (k @ curvature)": "Q_uu is symmetric",
+        "(curvature @ k) @ k": "it is the same quadratic form",
+        "strict=False": "the lengths are equal",
+    },
+    "ilqr_detour": {
+        "11 * intrusion": "a nearby weight meets the requirements too",
+        "9 * intrusion": "a nearby weight meets the requirements too",
+    },
+    "ilqr_track": {"deviation[2] - np.pi": "adding π and subtracting π differ by a whole turn"},
 }
 
 RIGHT = {
@@ -121,14 +136,36 @@ def ilqr_promise(k, Q_uu, alpha):
     return np.float32((alpha - alpha**2 / 2) * np.einsum("ti,tij,tj", k, Q_uu, k))
 """
     ],
-    "ilqr_tube": [
+    "ilqr_loop": [
         """
-def ilqr_tube(A, B, gains, covariances, start_covariance):
-    tube = [start_covariance]
-    for F, K, noise in zip(np.concatenate([A, B], axis=2), gains, covariances):
-        S = tube[-1]
-        tube.append(F @ np.block([[S, S @ K.T], [K @ S, K @ S @ K.T + noise]]) @ F.T)
-    return tube
+def ilqr_loop(backward, forward, search, J, x, u, tolerance, max_iterations):
+    history, fall = [(x, u, J(x, u))], np.inf
+    while fall > tolerance and len(history) <= max_iterations:
+        k, K = backward(x, u)
+        x, u = forward(x, u, k, K, search(lambda a: J(*forward(x, u, k, K, a)), J(x, u)))
+        fall = history[-1][2] - J(x, u)
+        history.append((x, u, J(x, u)))
+    return [list(part) for part in zip(*history)]
+"""
+    ],
+    "ilqr_detour": [
+        """
+def ilqr_detour(x, u, centre, radius):
+    distance = np.hypot(*(x[..., :2] - centre).T)
+    return np.stack([u[:, 0], u[:, 1], 3 * np.exp((radius - distance) / 0.1)], axis=-1) / 2
+""",
+        """
+def ilqr_detour(x, u, centre, radius):
+    overlap = (radius + 0.2) ** 2 - ((x[:, :2] - centre) ** 2).sum(axis=1)
+    return [[0.1 * a, 0.1 * b, max(c, 0)] for (a, b), c in zip(u, overlap)]
+""",
+    ],
+    "ilqr_track": [
+        """
+def ilqr_track(planned_state, planned_control, gain, reading):
+    x = reading.copy()
+    x[2] += 2 * np.pi * round((planned_state[2] - x[2]) / (2 * np.pi))
+    return planned_control + gain.dot(x - planned_state)
 """
     ],
 }
