@@ -30,9 +30,9 @@ def mend_ids(notebook: Json, lesson: str, foreign: Collection[str] = ()) -> None
         claim(position, label)
     # A pasted cell repeats the grade id of its original, which alone has it as its id too.
     for position, cell in sorted(enumerate(cells), key=lambda each: _rank(each[1])):
-        label = _chosen_id(cell)
-        if label not in foreign or is_answer(cell) or is_test(cell):
-            claim(position, label)
+        chosen = _chosen_id(cell)
+        if chosen not in foreign or is_answer(cell) or is_test(cell):
+            claim(position, chosen)
     for position, cell in enumerate(cells):
         above = [ids[i] for i in range(position) if is_answer(cells[i])]
         stem = _stem(cell, cells[position:], topic, above)

@@ -36,14 +36,18 @@ def public_files(root: Path, lesson: str) -> list[Path]:
 
 
 def read_source(root: Path, lesson: str) -> Json:
+    return read_notebook_file(source_path(root, lesson))
+
+
+def read_notebook_file(path: Path) -> Json:
     """Each cell's source is one string."""
     try:
-        notebook = json.loads(source_path(root, lesson).read_bytes())
+        notebook = json.loads(path.read_bytes())
         for cell in notebook["cells"]:
             cell["source"] = "".join(cell["source"])
             cell["metadata"] = cell.get("metadata") or {}
     except (ValueError, KeyError, TypeError) as error:
-        raise CourseError(f"{source_path(root, lesson)} is not a notebook ({error}).") from None
+        raise CourseError(f"{path} is not a notebook ({error}).") from None
     return notebook
 
 

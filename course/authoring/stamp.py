@@ -1,5 +1,6 @@
 """What a lesson was last built from, so that a stale build is known without building again."""
 
+import contextlib
 import dataclasses
 import hashlib
 import json
@@ -7,10 +8,26 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from course.authoring.source import Json, checks_path, public_files, read_source, role, source_path
+from course import CourseError
+from course.authoring.source import (
+    METADATA,
+    Json,
+    checks_path,
+    encoded,
+    public_files,
+    read_notebook_file,
+    read_source,
+    role,
+    source_path,
+)
 from course.syllabus import data_files
 
 _FOR_SHOW = ("__init__.py", "diagrams.py", "figures.py", "widgets.py")  # no check reads these
+# JupyterLab writes all but the first two by itself.
+_NO_NOTES = (
+    "nbgrader", "tags", "collapsed", "deletable", "editable", "execution", "jupyter",
+    "jp-MarkdownHeadingCollapsed", "scrolled", "slideshow", "trusted",
+)  # fmt: skip
 _DIAGRAM_TOOLS = ("course/diagrams/*.py", "lib/plots/style.py")
 
 
@@ -72,7 +89,7 @@ def sources_of(root: Path, lesson: str) -> Sources:
     has_pictures = any("attachment:" in cell["source"] for cell in cells)
     return Sources(
         _digest([graded, _contents(code, root)]),
-        _digest([(*_kept(cell), cell.get("attachments") or {}) for cell in cells]),
+        _digest([(*_kept(cell), cell.get("attachments") or {}, *_notes(cell)) for cell in cells]),
         _digest(_contents([checks.with_name("diagrams.py"), *tools], root) if has_pictures else []),
     )
 
@@ -83,12 +100,22 @@ def released_files(root: Path, lesson: str) -> list[Path]:
 
 
 def released_digests(root: Path, lesson: str) -> dict[str, str]:
-    return _contents(released_files(root, lesson), root / "notebooks" / lesson)
+    """Stock nbgrader also copies the kernel of the author's last run, which does not count."""
+    path = root / "notebooks" / lesson / f"{lesson}.ipynb"
+    digests = _contents(released_files(root, lesson), path.parent)
+    with contextlib.suppress(FileNotFoundError, CourseError):
+        digests[path.name] = _hash(encoded(read_notebook_file(path) | {"metadata": METADATA}))
+    return digests
 
 
 def _kept(cell: Json) -> list[object]:
     tags = cell["metadata"].get("tags") or []
     return [cell.get("id"), cell["cell_type"], cell["source"], role(cell), tags]
+
+
+def _notes(cell: Json) -> list[tuple[str, object]]:
+    """Its other metadata, such as its slides."""
+    return [each for each in sorted(cell["metadata"].items()) if each[0] not in _NO_NOTES]
 
 
 def _contents(paths: Iterable[Path], base: Path) -> dict[str, str]:

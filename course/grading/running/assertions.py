@@ -67,7 +67,7 @@ class _Testing:
         for home in homes:
             if problem := work.code(home).error:
                 return f"The cell is not valid Python: {problem}"
-            if problem := self.errors.get(work.source(home)):
+            if problem := self.errors.get(work.source(home), ""):
                 is_blank = problem.startswith("It raises NotImplementedError")
                 return NOT_WRITTEN if is_blank else f"Its cell does not run. {problem}"
         return UNDEFINED if answers and not homes else error
