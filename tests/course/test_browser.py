@@ -50,9 +50,9 @@ def test_from_the_welcome_page_to_a_passed_exercise(browser, lab):
     expect(lesson.run("mppi_weights", "mppi_weights-check")).to_contain_text("✓ mppi_weights")
 
     widget = lesson.run("mppi-widget")
-    before = widget.locator("img").get_attribute("src")
+    before = widget.locator("img.widget-image").get_attribute("src")
     widget.locator(".noUi-handle").first.press("End")
-    expect(widget.locator("img")).not_to_have_attribute("src", before)
+    expect(widget.locator("img.widget-image")).not_to_have_attribute("src", before)
 
     assert moves(page, lesson.run("mppi-full-torque").locator("object"))
     lesson.write("mppi-finale-clip", "Player(pendulum_clip(pushing.states, pendulum.dt))")
