@@ -431,7 +431,7 @@ loop_judge = matches(
         "The first guess is missing. It is entry 0 of all three results.": (
             lambda **case: [part[1:] for part in loop(**case)]
         ),
-        "The last iteration is missing. Store its trajectory before you decide to stop.": (
+        "The last iteration is missing. Does it run, and is it stored before the loop stops?": (
             lambda **case: [part[:-1] for part in loop(**case)]
         ),
         "Every step is a full one. Use the size that the line search returns.": (
