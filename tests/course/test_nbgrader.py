@@ -13,7 +13,16 @@ from nbgrader.api import Gradebook
 from course import CourseError
 from course.authoring.build import build
 from course.authoring.bundle import bundle
-from tests.course.submissions import LQR, MPPI, blank, grade, hand_in, solved, with_weights
+from tests.course.submissions import (
+    LQR,
+    MPPI,
+    blank,
+    grade,
+    hand_in,
+    solved,
+    with_essay,
+    with_weights,
+)
 from tests.lessons.support import ROOT, answers, edited, sources
 
 
@@ -49,7 +58,8 @@ def test_stock_nbgrader_gives_our_marks(checkout):
     nbgrader("generate_assignment", "*", "--force")
     assert build(checkout, check=True) == []
     assert "✗ lqr_backup" in nbgrader("validate", path)
-    assert "Success" in nbgrader("validate", hand_in(checkout / "right", "ada", solved(LQR), LQR))
+    complete = hand_in(checkout / "right", "ada", with_essay("My own words."))
+    assert "Success" in nbgrader("validate", complete)
     nbgrader("autograde", "*")
     nbgrader("generate_feedback", LQR)
     page = (checkout / "feedback/wrong" / LQR / f"{LQR}.html").read_text("utf-8")
