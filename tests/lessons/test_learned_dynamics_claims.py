@@ -1,9 +1,13 @@
 """What the text of 07_learned_dynamics says of its figures, tested on the lesson's own cells."""
 
+import numpy as np
 import pytest
 import torch
 
 from course.lessons.learned_dynamics import widgets
+from course.lessons.learned_dynamics.figures import OUTLINE
+from lib.mppi import rollout
+from lib.poses import seen_from
 from tests.course.lab import Notebook, running_lab
 from tests.lessons.reseeded import FEW_SEEDS, variables
 
@@ -22,6 +26,19 @@ def test_the_law_is_plain_in_the_cars_frame_only(lesson):
 def test_the_network_beats_its_sensors(lesson):
     network = (lesson.network(lesson.fresh_inputs) - lesson.true_changes).norm(dim=0)
     assert (network < (lesson.sensed_changes - lesson.true_changes).norm(dim=0) / 2).all()
+
+
+def test_the_axles_motion_is_recovered_from_the_cameras(lesson):
+    true = lesson.car_change(lesson.log.states[:-1], lesson.log.states[1:])[..., :3]
+    assert torch.allclose(lesson.axle_changes, true, atol=1e-5)
+    assert true[..., 1].abs().max() < 0.004 and lesson.camera_changes[..., 1].abs().max() > 0.02
+
+
+def test_a_small_bias_in_the_turn_puts_the_car_16_cm_off(lesson):
+    state, change = torch.zeros(4), torch.tensor([0.075, 0, 0.005, 0])
+    for _ in range(30):
+        state = lesson.car_step(lambda _: change, state, torch.zeros(2))
+    assert state[1] == pytest.approx(0.16, abs=0.005)
 
 
 def test_the_five_drives_tell_the_models_apart(lesson):
@@ -60,6 +77,43 @@ def test_retraining_on_its_own_drives_mends_the_timid_model(lesson):
 def test_how_good_a_model_is_depends_on_who_drives(lesson):
     exploited, at_home, retrained = (drift[-1] for drift in lesson.drifts.values())
     assert exploited > 10 * at_home and exploited > 3 * retrained
+
+
+def test_the_right_features_extrapolate_and_the_network_does_not(lesson):
+    real, features, network = lesson.turns.values()
+    assert (features - real).norm() < 0.05 * real.norm()
+    assert (network - real).norm() > 0.5 * real.norm()
+
+
+def test_the_colleagues_model_fails_only_on_a_log_unlike_its_data(lesson):
+    on_random, on_timid = lesson.colleagues_errors
+    assert on_random < 8 and on_timid > 40
+    assert max(lesson.mended_errors) < 4
+
+
+def test_the_widgets_samples_reverse_to_a_goal_behind(lesson):
+    lot = widgets.ParkingLot(lesson.model, lesson.car.bounds)
+    lot.goal = [-3.8, -1, 0]
+    ends = lot.controller.last_update.states[-1, :, 0]
+    assert (ends < widgets.START[0]).float().mean() > 0.9
+    assert rollout(lesson.model, lot.state, lot.controller.plan[:, None])[-1, 0, 0] < -2.7
+
+
+def test_the_widget_misses_an_obstacle_dropped_half_a_metre_ahead(lesson):
+    lot = widgets.ParkingLot(lesson.model, lesson.car.bounds)
+    lot.obstacles, lot.driving = [], True
+    for _ in range(15):
+        lot.step()
+    x, y, heading, speed = lot.state
+    nose, radius = 0.44, 0.25
+    reach = nose + 0.5 + radius
+    lot.obstacles = [[float(x + reach * heading.cos()), float(y + reach * heading.sin()), radius]]
+    assert speed > 0.6
+    bodywork = np.linspace(OUTLINE, np.roll(OUTLINE, 1, axis=0), 20)
+    for _ in range(40):
+        lot.step()
+        centre = seen_from(lot.state, np.array([*lot.obstacles[0][:2], 0]))[:2]
+        assert np.linalg.norm(bodywork - centre, axis=-1).min() > radius
 
 
 def test_the_widget_parks_past_its_obstacle_and_stops_short_of_one_dead_ahead(lesson, monkeypatch):

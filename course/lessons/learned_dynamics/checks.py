@@ -9,12 +9,11 @@ import torch
 from torch import Tensor
 
 from course.checks.cases import tensor
-from course.checks.compare import as_arrays, matches, need_shape
-from course.checks.exercise import Case, Exercise, Wrong
+from course.checks.compare import as_arrays, matches, need_shape, recorded
+from course.checks.exercise import Case, Exercise, Judge, Wrong
 from lib._support.arrays import like
 from lib.models.dynamics import advance, change, features
 from lib.poses import seen_from, wrap
-from lib.simulation import simulate
 from lib.systems.car import Car
 from lib.tasks import parking
 
@@ -160,71 +159,22 @@ def step_judge(case: Case, result: Any) -> None:
     step_match(case, got)
 
 
-# car_test_drives
-
-# The signs of speed and steering: forward, backward, left, right, still.
-MANOEUVRES = tensor([[1, 0], [-1, 0], [1, 1], [1, -1], [0, 0]])
+# car_from_camera
 
 
-def simple_car(states: Tensor, controls: Tensor) -> Tensor:
-    """f(x, u) = x + (u[0], 0, u[1], 0)"""
-    effect = tensor([[1, 0, 0, 0], [0, 0, 1, 0]])
-    return like(states, effect) + like(controls, effect) @ effect
+def camera_visible() -> Iterator[Case]:
+    yield {"changes": tensor([2, 0, 0]), "mount": tensor([1, 0, NORTH])}
+    yield {"changes": tensor([[-1, 1, NORTH], [3, 2, NORTH]]), "mount": tensor([1, 0, 0])}
 
 
-def drives_visible() -> Iterator[Case]:
-    start = tensor([10, 0, 0, 0])
-    yield {"dynamics": simple_car, "start": start, "speed": 2.0, "steering": 0.25, "steps": 3}
+def camera_hidden(rng: np.random.Generator) -> Iterator[Case]:
+    for batch in (*BATCHES[:2], (3, 3), (2, 5)):
+        mount = rng.uniform(0.4, 1.2, 3) * rng.choice([-1, 1], 3)
+        yield {"changes": random_states(rng, batch)[..., :3], "mount": tensor(mount)}
 
 
-def drives_hidden(rng: np.random.Generator) -> Iterator[Case]:
-    def dynamics(states: Tensor, controls: Tensor) -> Tensor:
-        """A car on a slope, which creeps along x"""
-        return Car(dt=0.5).step(states, controls) + like([0.1, 0, 0, 0], states)
-
-    for steps in (1, 5, 12):
-        speed, steering = rng.uniform(0.5, 0.75), rng.uniform(0.2, 0.34)
-        yield {
-            "dynamics": dynamics,
-            "start": random_states(rng, ()),
-            "speed": speed,
-            "steering": steering,
-            "steps": steps,
-        }
-
-
-def drives(
-    dynamics: Callable[..., Tensor],
-    start: Tensor,
-    speed: float,
-    steering: float,
-    steps: int,
-    signs: Tensor = MANOEUVRES,
-) -> Tensor:
-    controls = signs * tensor([speed, steering])
-    return simulate(dynamics, lambda *_: controls, start.expand(5, 4), steps).states
-
-
-drives_judge = matches(
-    drives,
-    {
-        "Left and right are swapped: positive steering turns left.": (
-            lambda **case: drives(**case, signs=MANOEUVRES[[0, 1, 3, 2, 4]])
-        ),
-        "The turns have no speed. A car cannot turn on the spot: drive forward while steering.": (
-            lambda **case: drives(**case, signs=tensor([[1, 0], [-1, 0], [0, 1], [0, -1], [0, 0]]))
-        ),
-        "The start is missing: the result has one row more than there are steps.": (
-            lambda **case: drives(**case)[1:]
-        ),
-        "Time and tests are swapped: stack the steps along axis 0.": (
-            lambda **case: drives(**case).transpose(0, 1)
-        ),
-        "Every step begins at the start again. Feed each prediction into the next step.": (
-            lambda steps, **case: drives(**case, steps=1)[[0] + [1] * steps]
-        ),
-    },
-    otherwise="Hold each control throughout, in the order forward, backward, left, right, still.",
+camera_judge = recorded(
+    otherwise="If the car spins about the middle of its axle, does your formula give (0, 0, turn)?"
 )
 
 
@@ -281,62 +231,80 @@ cost_judge = matches(
 )
 
 
-# car_arrived: every state is a clear pass, or misses one condition clearly
-
-# (x, y, heading, speed) less the goal
-NEAR_MISSES = tensor([
-    [0.05, 0, 0.1, 0.05], [0.07, 0.07, 0, 0], [0, 0, 0.3, 0], [0, 0, -0.3, 0],
-    [0, 0, 0, 0.2], [0, 0, 0, -0.2], [0, 0, 0.1 - math.tau, 0],
-])  # fmt: skip
+# car_learn
 
 
-def arrived_visible() -> Iterator[Case]:
-    yield {"states": NEAR_MISSES + tensor([1, 2, 3.1, 0]), "goal": tensor([1, 2, 3.1])}
+def totals(inputs: Tensor, targets: Tensor) -> Tensor:
+    """fit(inputs, targets) = (number of rows, sum of the inputs, sum of the targets)"""
+    return tensor([len(inputs), float(inputs.sum()), float(targets.sum())])
 
 
-def arrived_hidden(rng: np.random.Generator) -> Iterator[Case]:
-    for batch in (*BATCHES, (200,)):
-        goal = replaced(random_states(rng, ()), SPEED, 0)
-        limits = rng.choice([0.2, 0.95, 0.95, 1.05], (3, *batch)) * rng.choice([-1, 1], (3, *batch))
-        place = 0.08 * limits[0] * np.exp(1j * rng.uniform(0, math.tau, batch))
-        turn = 0.2 * limits[1] + math.tau * rng.integers(-2, 3, batch)
-        errors = tensor(np.stack([place.real, place.imag, turn, 0.1 * limits[2]], axis=-1))
-        yield {"states": goal + errors, "goal": goal[:3]}
+def one_more(model: Tensor) -> tuple[Tensor, Tensor]:
+    """drive(model) = ([[model[1] + 1]], [[10 * model[0]]])"""
+    return model[1].reshape(1, 1) + 1, 10 * model[0].reshape(1, 1)
 
 
-def arrived(states: Tensor, goal: Tensor, **ways: Callable[[Tensor], Tensor]) -> Tensor:
-    """`ways` replaces how the distance, the turn or the speed is measured."""
-    distance = ways.get("distance", lambda errors: errors.norm(dim=-1))(states[..., :2] - goal[:2])
-    turn = ways.get("turn", lambda error: wrap(error).abs())(states[..., HEADING] - goal[HEADING])
-    return (distance < 0.08) & (turn < 0.2) & (ways.get("speed", abs)(states[..., SPEED]) < 0.1)
+def learn_visible() -> Iterator[Case]:
+    data = {"inputs": tensor([[1], [2]]), "targets": tensor([[5], [7]])}
+    yield {"fit": totals, "drive": one_more, **data, "rounds": 2}
 
 
-arrived_judge = matches(
-    arrived,
+def learn_hidden(rng: np.random.Generator) -> Iterator[Case]:
+    def fit(inputs: Tensor, targets: Tensor) -> Tensor:
+        """A (3, 4) model, which depends on every row and on their order"""
+        return torch.tanh(inputs.T * torch.linspace(0.1, 0.5, len(inputs)) @ targets)
+
+    def drive(model: Tensor) -> tuple[Tensor, Tensor]:
+        """Two new examples, which depend on the model"""
+        return (3 * model.T[:2]).cos(), (2 * model[1:]).sin()
+
+    for rounds in (0, 1, 3, 4):
+        data = {"inputs": rng.normal(size=(5, 3)), "targets": rng.normal(size=(5, 4))}
+        tensors = {name: tensor(rows) for name, rows in data.items()}
+        yield {"fit": fit, "drive": drive, **tensors, "rounds": rounds}
+
+
+def learn(
+    fit: Callable[[Tensor, Tensor], Any],
+    drive: Callable[[Any], tuple[Tensor, Tensor]],
+    inputs: Tensor,
+    targets: Tensor,
+    rounds: int,
+    join: Callable[[Tensor, Tensor], Tensor] = lambda old, new: torch.cat([old, new]),
+) -> Any:
+    for _ in range(rounds):
+        inputs, targets = map(join, (inputs, targets), drive(fit(inputs, targets)))
+    return fit(inputs, targets)
+
+
+def driven_by_the_first_model(drive: Callable[..., Any], **case: Any) -> Any:
+    first = case["fit"](case["inputs"], case["targets"])
+    return learn(drive=lambda _: drive(first), **case)
+
+
+learn_judge = matches(
+    learn,
     {
-        "The speed is not tested, so a car that rushes through the goal counts as parked.": (
-            lambda **case: arrived(**case, speed=torch.zeros_like)
+        "The old examples are thrown away. Add the new ones to them.": (
+            lambda **case: learn(**case, join=lambda old, new: new)
         ),
-        "A car that reverses fast counts as slow: test the size of the speed.": (
-            lambda **case: arrived(**case, speed=torch.positive)
+        "The new examples come before the old ones. Put them after.": (
+            lambda **case: learn(**case, join=lambda old, new: torch.cat([new, old]))
         ),
-        "The error in heading is not wrapped.": lambda **case: arrived(**case, turn=abs),
-        "Any error to the right passes: test the size of the error in heading.": (
-            lambda **case: arrived(**case, turn=wrap)
+        "The model has not learned from the last round. Is there a fit after the last drive?": (
+            lambda rounds, **case: learn(**case, rounds=rounds - 1)
         ),
-        "The limit applies to the distance itself, not to its square or to x and y apart.": (
-            lambda **case: arrived(**case, distance=lambda errors: errors.square().sum(dim=-1))
-        ),
+        "Every drive uses the first model. Fit again after each round.": driven_by_the_first_model,
     },
-    otherwise="All three must hold: under 0.08 m away, under 0.2 rad off, and under 0.1 m/s.",
+    otherwise="Each round drives once with the newest model, and all examples so far are kept.",
 )
 
 
-# car_drift: the model errs by a known amount at each step, so its drift needs no rollout
+# car_drift
 
 
 def biased(states: Tensor, controls: Tensor) -> Tensor:
-    """f(x, u) = x + (1 + u[0], u[1], 1, 0), where the log follows x + (1, 0, 0, 0)"""
+    """f(x, u) = x + (1 + u[0], u[1], 1, 0)"""
     effect = tensor([[1, 0, 0, 0], [0, 1, 0, 0]])
     return like(states, effect) + like(controls, effect) @ effect + tensor([1, 0, 1, 0])
 
@@ -351,39 +319,90 @@ def drift_visible() -> Iterator[Case]:
 
 
 def drift_hidden(rng: np.random.Generator) -> Iterator[Case]:
-    for steps, horizon in ((4, 1), (5, 5), (8, 4), (40, 30)):
-        yield drift_case(rng.uniform(-1, 2, (steps, 2)), horizon)
+    for steps, horizon in ((4, 1), (8, 4), (40, 30), (5, 5)):
+        case = drift_case(rng.uniform(-1, 2, (steps, 2)), horizon)
+        yield case | {"states": case["states"] + tensor(rng.normal(size=(steps + 1, 4)))}
 
 
-def drift_errors(controls: Tensor, horizon: int, **_: Any) -> Tensor:
-    """(starts, 2, horizon). The error of `biased` is the sum of the controls since its start."""
-    return controls.unfold(0, horizon, 1).cumsum(dim=-1)
+drift_judge = recorded(
+    otherwise="Which control and which logged state belong to step h from the start t?"
+)
 
 
-def drift_distances(**case: Any) -> Tensor:
-    return drift_errors(**case).norm(dim=1)
+# car_features: the examples are fixed, so a design near the limit gets one verdict on every seed
+
+TIMID, MOST_FEATURES, ALLOWED_ERROR = 100, 8, 0.05
+CHANGES = ("ahead", "left", "the turn", "the change of speed")
 
 
-drift_judge = matches(
-    lambda **case: drift_distances(**case).mean(dim=0),
-    {
-        "Each step starts from the log again. Feed the model its own predictions.": (
-            lambda controls, horizon, **_: controls.unfold(0, horizon, 1).norm(dim=1).mean(dim=0)
-        ),
-        "Only the first start is used. Average over all that have `horizon` steps after them.": (
-            lambda **case: drift_distances(**case)[0]
-        ),
-        "The last start is missing: t = N - horizon still has enough steps after it.": (
-            lambda **case: drift_distances(**case)[:-1].mean(dim=0)
-        ),
-        "The errors are averaged as vectors, so they can cancel. Take each distance first.": (
-            lambda **case: drift_errors(**case).mean(dim=0).norm(dim=0)
-        ),
-        "The heading and the speed are counted too. Compare only the positions.": (
-            lambda **c: drift_distances(**c).hypot(1.0 + torch.arange(c["horizon"])).mean(dim=0)
-        ),
-    },
-    otherwise="From the start t, step h uses controls[t + h], and aims at states[t + h + 1].",
+def timid_and_within(speed: float, steering: float) -> Callable[[], Iterator[Case]]:
+    """The first `TIMID` rows are fitted, and the others are predicted."""
+
+    def cases() -> Iterator[Case]:
+        rng, limits = np.random.default_rng(0), np.array([speed, speed, steering])
+        timid = rng.uniform((0.3, 0.3, -0.34), (0.75, 0.75, 0.34), (TIMID, 3))
+        yield {"inputs": tensor(np.r_[timid, rng.uniform(-limits, limits, (200, 3))])}
+
+    return cases
+
+
+def features_judge(wanted: tuple[int, ...], where: str) -> Judge:
+    def judge(case: Case, result: Any) -> None:
+        (got,), inputs = as_arrays(result), case["inputs"].numpy()
+        if got.ndim != 2 or len(got) != len(inputs) or not got.size:
+            raise Wrong(f"The shape of the result is {got.shape}, but should be (N, F).")
+        if got.shape[1] > MOST_FEATURES:
+            raise Wrong(f"There are {got.shape[1]} features, and {MOST_FEATURES} are allowed.")
+        if not np.isfinite(got).all():
+            raise Wrong("The features hold nan or inf. Speeds and angles can be negative.")
+        states = np.pad(inputs[:, :1], ((0, 0), (3, 0)))
+        true = change(states, Car().step(states, inputs[:, 1:]))
+        errors = got @ np.linalg.lstsq(got[:TIMID], true[:TIMID], rcond=None)[0] - true
+        fitted, predicted = (
+            np.linalg.norm(errors[rows], axis=0) / np.linalg.norm(true[rows], axis=0)
+            for rows in (slice(TIMID), slice(TIMID, None))
+        )
+        for i in wanted:
+            if not predicted[i] < ALLOWED_ERROR:
+                question = (
+                    "Which feature has the right form only for the timid driver's inputs?"
+                    if fitted[i] < ALLOWED_ERROR
+                    else "Can a weighted sum of your features express it at all?"
+                )
+                raise Wrong(
+                    f"The fitted model misses {CHANGES[i]} by more than 5% {where}.",
+                    f"Its error is {predicted[i]:.1%} there, and {fitted[i]:.1%} on the timid "
+                    f"data. {question}",
+                )
+
+    return judge
+
+
+# car_neighbours
+
+
+def neighbours_visible() -> Iterator[Case]:
+    yield {
+        "inputs": tensor([[0, 0], [1, 100], [2, 400], [3, 300]]),
+        "targets": tensor([[10], [20], [30], [40]]),
+        "queries": tensor([[3, 380], [2.9, 180], [1.9, 380]]),
+        "neighbours": 1,
+    }
+
+
+def neighbours_hidden(rng: np.random.Generator) -> Iterator[Case]:
+    for examples, d, queries, neighbours in ((12, 2, 6, 2), (40, 3, 20, 3), (9, 3, 1, 4)):
+        units = 10.0 ** np.arange(d)
+        yield {
+            "inputs": tensor(units * rng.normal(1, 1, (examples, d))),
+            "targets": tensor(rng.normal(size=(examples, 2))),
+            "queries": tensor(units * rng.normal(1.5, np.geomspace(3, 0.2, d), (queries, d))),
+            "neighbours": neighbours,
+        }
+
+
+neighbours_judge = recorded(
+    otherwise="Does a query get the same prediction alone as in a batch, and in any units?"
 )
 
 
@@ -393,14 +412,15 @@ START, GOAL = (2.0, 1.0, math.pi - 0.2, 0.0), (1.2, 1.0, -math.pi + 0.2)
 
 
 def learn_and_park(*functions: Callable[..., Any], seed: int) -> Tensor:
-    """The lesson in small, with least squares in place of the network."""
-    change_of, step_with, cost_of, has_arrived = functions
+    """The lesson in small, with a network of which only the last layer is fitted."""
+    change_of, step_with, cost_of = functions
     car, goal = Car(), torch.tensor(GOAL)
     log = parking.drive_at_random(car, runs=50, steps=10, seed=seed)
 
+    mixing = torch.tensor(np.random.default_rng(seed).normal(size=(4, 32))).float()
+
     def terms(inputs: Tensor) -> Tensor:
-        inputs = like(inputs, goal)
-        return torch.cat([inputs, inputs[..., :2] * inputs[..., 2:]], dim=-1)
+        return torch.tanh(like(inputs, goal) @ mixing[:3] + mixing[3])
 
     targets = like(change_of(log.states[:-1].clone(), log.states[1:].clone()), goal)
     known = terms(features(log.states[:-1], log.controls)).flatten(0, 1)
@@ -410,7 +430,7 @@ def learn_and_park(*functions: Callable[..., Any], seed: int) -> Tensor:
         lambda x, _: cost_of(x, goal, 3.0),
         car.bounds, horizon=12, samples=200, smoothing=None, temperature=0.05, seed=seed,
     )  # fmt: skip
-    attempt = parking.park(car, controller, goal, start=START, steps=40, stop=has_arrived)
+    attempt = parking.park(car, controller, goal, start=START, steps=40)
     return torch.cat([attempt.states[-1], torch.tensor([attempt.arrived])])
 
 
@@ -427,21 +447,29 @@ def together_judge(case: Case, result: Any) -> None:
         )
 
 
+REAL_CAR = ("lib.systems.car",)
+
 EXERCISES = (
     Exercise("car_change", change_visible, change_hidden, change_judge, LIBRARY, reference=change),
     Exercise("car_step", step_visible, step_hidden, step_judge, LIBRARY, reference=step),
-    Exercise("car_test_drives", drives_visible, drives_hidden, drives_judge, reference=drives),
+    Exercise("car_from_camera", camera_visible, camera_hidden, camera_judge, LIBRARY),
     Exercise(
         "car_cost", cost_visible, cost_hidden, cost_judge, LIBRARY,
         reference=parking.pose_cost,
     ),
     Exercise(
-        "car_arrived", arrived_visible, arrived_hidden, arrived_judge, LIBRARY,
-        reference=arrived,
+        "car_together", lambda: [{"seed": 0}], lambda _: [], together_judge, call=learn_and_park,
+        uses=("car_change", "car_step", "car_cost"),
+    ),
+    Exercise("car_learn", learn_visible, learn_hidden, learn_judge, reference=learn),
+    Exercise("car_drift", drift_visible, drift_hidden, drift_judge),
+    Exercise(
+        "car_features_reverse", timid_and_within(0.75, 0.34), lambda _: [],
+        features_judge((0, 3, 2), "once the car may reverse"), REAL_CAR, part_of="car_features",
     ),
     Exercise(
-        "car_together", lambda: [{"seed": 0}], lambda _: [], together_judge, call=learn_and_park,
-        uses=("car_change", "car_step", "car_cost", "car_arrived"),
+        "car_features_fast", timid_and_within(3, 1), lambda _: [],
+        features_judge((2,), "at high speeds and sharp steering"), REAL_CAR, part_of="car_features",
     ),
-    Exercise("car_drift", drift_visible, drift_hidden, drift_judge),
+    Exercise("car_neighbours", neighbours_visible, neighbours_hidden, neighbours_judge),
 )  # fmt: skip

@@ -8,10 +8,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from course.checks.cases import tensor
-from course.checks.compare import as_arrays, matches, need_shape
+from course.checks.cases import tensor, tilted_covariance
+from course.checks.compare import as_arrays, matches, need_shape, recorded
 from course.checks.display import show
 from course.checks.exercise import Case, Exercise, Wrong
+from course.lessons.mppi.push import Push
+from course.lessons.mppi.short_sighted import swing_with
 from lib import mppi, weighting
 from lib._support.arrays import like
 from lib.simulation import simulate
@@ -206,6 +208,7 @@ scores_judge = matches(
 def weights_visible() -> Iterator[Case]:
     yield {"costs": tensor([1, 2, 4]), "temperature": 2.0}
     yield {"costs": tensor([10001, 10000, 10003]), "temperature": 1.0}
+    yield {"costs": tensor([0, 1, 1000]), "temperature": 1.0}
 
 
 def weights_hidden(rng: np.random.Generator) -> Iterator[Case]:
@@ -230,6 +233,9 @@ weights_match = matches(
     {
         "The costliest sample gets the most weight: the exponent needs a minus sign.": (
             lambda costs, temperature: mppi.weights(-costs, temperature)
+        ),
+        "The weights add up to more than 1, and not to 1. Divide by η, their sum.": (
+            lambda **case: (w := mppi.weights(**case)) / w.max()
         ),
         "The costs are multiplied by the temperature. Divide by it.": (
             lambda costs, temperature: mppi.weights(costs, 1 / temperature)
@@ -348,9 +354,25 @@ def loop(
     return run.states, run.controls
 
 
+def shifted_in_place(improve: Callable[..., Tensor], **case: Any) -> tuple[Tensor, Tensor]:
+    """The right states, with what each kept `plan[0]` holds once its plan has been shifted."""
+    plans = []
+
+    def keeping(state: Tensor, plan: Tensor) -> Tensor:
+        plans.append(improve(state, plan))
+        return plans[-1]
+
+    states, _ = loop(improve=keeping, **case)
+    return states, torch.stack([mppi.shift(plan)[0] for plan in plans])
+
+
 loop_judge = matches(
     loop,
     {
+        "Shifting the plan in place overwrites the controls in your list: `plan[0]` is a view of "
+        "the plan, and not a copy. Store `plan[0].clone()`, or make a new tensor to shift.": (
+            shifted_in_place
+        ),
         "The plan is never shifted, so it falls one step behind at every step.": (
             lambda **case: loop(**case, advance=lambda plan: plan)
         ),
@@ -410,6 +432,116 @@ def temperature_judge(case: Case, result: Any) -> None:
             "for enough steps, and measure the size as 1 / Σ w² of weights that sum to 1."
         )
     raise Wrong(diagnosis, f"your temperature {temperature.item():.4g} gives a size of {size:.4g}.")
+
+
+# mppi_correction
+
+
+def correction_visible() -> Iterator[Case]:
+    yield {
+        "plan": tensor([[3]]),
+        "noise": tensor([[[0], [2], [-4]]]),
+        "noise_covariance": tensor([[4]]),
+        "base_mean": tensor([[1]]),
+        "base_covariance": tensor([[2]]),
+        "temperature": 3.0,
+    }
+
+
+def correction_hidden(rng: np.random.Generator) -> Iterator[Case]:
+    for T, K, m in SIZES[:3]:
+        yield {
+            "plan": tensor(rng.normal(size=(T, m))),
+            "noise": tensor(rng.normal(size=(T, K, m))),
+            "noise_covariance": tensor(3 * tilted_covariance(rng, m)),
+            "base_mean": tensor(rng.normal(size=(T, m))),
+            "base_covariance": tensor(tilted_covariance(rng, m) / 2),
+            "temperature": rng.uniform(2, 3),
+        }
+
+
+correction_judge = recorded(
+    otherwise="With base_mean = 0 and equal covariances, does it give exercise 3's control term?"
+)
+
+
+# mppi_cost: the runs are fixed, so a design near the limit gets one verdict on every seed
+
+UPRIGHT = 0.3  # rad
+
+
+def swings(steps: int) -> Callable[[], list[Case]]:
+    return lambda: [{"start": start, "steps": steps} for start in ((math.pi, 0.0), (-2.5, 1.0))]
+
+
+def swing(cost: Callable[[Tensor], Tensor], **case: Any) -> Any:
+    return swing_with(cost, **case).states
+
+
+def leans(case: Case, result: Any) -> np.ndarray:
+    """The angle from upright at each step, from 0 to π."""
+    (states,) = as_arrays(result)
+    need_shape("states", states, (case["steps"] + 1, 2))
+    return np.arccos(np.cos(states[:, 0]))
+
+
+def rises_judge(case: Case, result: Any) -> None:
+    if not (nearest := leans(case, result).min()) < UPRIGHT:
+        raise Wrong(
+            "The rod does not reach the top within 4 s.",
+            f"It comes no nearer than {nearest:.2f} rad. Does a push that builds up the swing "
+            "lower your cost within 0.25 s?",
+        )
+
+
+def balances_judge(case: Case, result: Any) -> None:
+    lean = leans(case, result)
+    if not lean.min() < UPRIGHT:
+        raise Wrong(
+            "The rod never reaches the top, so it cannot stay there.",
+            f"It comes no nearer than {lean.min():.2f} rad.",
+        )
+    if not (furthest := lean[-31:].max()) < UPRIGHT:
+        speed = abs(np.asarray(result)[lean.argmin(), 1])
+        raise Wrong(
+            "The rod reaches the top, but is not there from 4.5 s to the end.",
+            f"In that time it is up to {furthest:.2f} rad away. When it was nearest, it moved at "
+            f"{speed:.1f} rad/s. Is your cost lowest when the rod is upright and at rest?",
+        )
+
+
+# mppi_robust
+
+
+def squares(states: Tensor) -> Tensor:
+    """cost(x) = the sum of the squares of x"""
+    return torch.as_tensor(states).square().sum(dim=-1)
+
+
+def robust_visible() -> Iterator[Case]:
+    yield {
+        "models": [Push(1), Push(3)],
+        "cost": squares,
+        "state": tensor([-2]),
+        "plan": tensor([[1]]),
+        "noise": tensor([[[1], [0], [-1]]]),
+        "temperature": 2.0,
+    }
+
+
+def robust_hidden(rng: np.random.Generator) -> Iterator[Case]:
+    for (T, K, m), models in zip(SIZES, (3, 4, 1, 2), strict=True):
+        yield {
+            "models": [Push(gain) for gain in rng.uniform(0.2, 1.5, models)],
+            "cost": squares,
+            "state": tensor(rng.normal(size=m)),
+            "plan": tensor(rng.normal(size=(T, m)) / 4),
+            "noise": tensor(rng.normal(size=(T, K, m))),
+            "temperature": T * m * rng.uniform(2, 3),
+        }
+
+
+robust_judge = recorded(otherwise="What does a sample weigh if it is bad on just one model?")
 
 
 # All together
@@ -474,4 +606,13 @@ EXERCISES = (
         "mppi_temperature", temperature_visible, temperature_hidden, temperature_judge,
         may_change=("costs",),
     ),
+    Exercise("mppi_correction", correction_visible, correction_hidden, correction_judge),
+    Exercise(
+        "mppi_cost_rises", swings(80), lambda _: [], rises_judge, call=swing, part_of="mppi_cost"
+    ),
+    Exercise(
+        "mppi_cost_balances", swings(120), lambda _: [], balances_judge, call=swing,
+        part_of="mppi_cost",
+    ),
+    Exercise("mppi_robust", robust_visible, robust_hidden, robust_judge),
 )  # fmt: skip

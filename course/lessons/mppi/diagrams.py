@@ -73,3 +73,26 @@ def mppi_update() -> Diagram:
             d.rectangle((x + 0.2 + 0.7 * k, 0.9 + height / 2), (0.5, height), colour=BLUE)
             d.text((x + 0.2 + 0.7 * k, 0.9), str(k), side="below", size="small")
     return d
+
+
+def tilting() -> Diagram:
+    """The base density times exp(-cost / λ) is the optimal density, whose mean is the new plan."""
+    d = Diagram(height=5.2)
+    v = np.linspace(-3, 5, 160)
+    base, factor = np.exp(-(v**2) / 2), np.exp(-((v - 2.6) ** 2) / 2)
+    panels = [
+        (base, BLUE, "base $p_0(v)$", 0.0, "zero"),
+        (factor, ORANGE, r"$e^{-C(v) / \lambda}$", 2.6, "lowest cost"),
+        (base * factor, GREEN, "tilted $p^*(v)$", 1.3, "new plan"),
+    ]
+    for i, (curve, colour, title, centre, label) in enumerate(panels):
+        left = 0.7 + 5.2 * i
+        to = d.axes((left, 1.0), (4.1, 3.0), x=(-3, 5), y=(0, 1.15))
+        d.polygon(to(np.r_[-3, v, 5], np.r_[0, curve / curve.max(), 0]), colour=colour)
+        d.line([to(centre, 0), to(centre, 1)], dashed=True, width=1)
+        d.dot(to(centre, 0), label, side="below")
+        d.text((left + 2.05, 4.5), title, colour=colour)
+        d.text((left + 4.1, 1.0), "$v$", side="right", size="small")
+    d.text((5.3, 2.6), r"$\times$", size="large")
+    d.text((10.5, 2.6), r"$\propto$", size="large")
+    return d

@@ -6,17 +6,26 @@ import torch
 from matplotlib.figure import Figure
 
 from course.widgets.explorer import Explorer, log_slider
-from lib.mppi import MPPI, rollout
+from lib.mppi import MPPI, Update, rollout
 from lib.plots.style import BLUE, GREEN, RED
 from lib.plots.trajectories import draw_fan
 from lib.systems.pendulum import Pendulum
 
 HORIZON, SAMPLES = 30, 100
+FALLING = (0.1, 0.0)
+
+
+def update_with(temperature: float, sigma: float, seed: int) -> Update:
+    pendulum = Pendulum()
+    return MPPI(
+        pendulum.step, pendulum.cost, [[sigma**2]], horizon=HORIZON, samples=SAMPLES,
+        temperature=temperature, bounds=pendulum.bounds, seed=seed,
+    ).improve(torch.tensor(FALLING))  # fmt: skip
 
 
 def one_update() -> Explorer:
     """One update of a zero plan, for a pendulum that is starting to fall."""
-    pendulum, start = Pendulum(), torch.tensor([0.1, 0.0])
+    pendulum, start = Pendulum(), torch.tensor(FALLING)
     times = pendulum.dt * np.arange(1, HORIZON + 1)
     figure = Figure(figsize=(8, 3.2))
     paths, bars = figure.subplots(1, 2, width_ratios=(3, 2))
@@ -29,10 +38,7 @@ def one_update() -> Explorer:
     bars.set_ylim(1e-4, 1.5)
 
     def draw(temperature: float, sigma: float, seed: int) -> str:
-        update = MPPI(
-            pendulum.step, pendulum.cost, [[sigma**2]], horizon=HORIZON, samples=SAMPLES,
-            temperature=temperature, bounds=pendulum.bounds, seed=seed,
-        ).improve(start)  # fmt: skip
+        update = update_with(temperature, sigma, seed)
         plan = update.plan[:, None]
         planned = rollout(pendulum.step, start, plan)
         draw_fan(paths, times, update.states[..., 0], update.weights)

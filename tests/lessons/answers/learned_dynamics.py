@@ -30,13 +30,6 @@ WRONG = {
         ("turn, gain], dim", "turn, gain - states[..., 3]], dim", "Add it to the speed"),
         ("return states + ", "return ", "only the change"),
     ],
-    "car_test_drives": [
-        ("[speed, steering], [speed, -steering]", "[speed, -steering], [speed, steering]", "swapped"),
-        ("[speed, steering], [speed, -steering]", "[0, steering], [0, -steering]", "on the spot"),
-        ("torch.stack(states)", "torch.stack(states[1:])", "start is missing"),
-        ("torch.stack(states)", "torch.stack(states, dim=1)", "Time and tests"),
-        ("dynamics(states[-1]", "dynamics(states[0]", "at the start again"),
-    ],
     "car_cost": [
         ("torch.sqrt(", "(", "square root"),
         ("(sideways * left) ** 2", "left**2", "not used"),
@@ -46,23 +39,30 @@ WRONG = {
         (WRAP, "turn", "not wrapped"),
         (WRAP, "torch.minimum(turn.abs(), 2 * math.pi - turn.abs())", "any number of turns"),
     ],
-    "car_arrived": [
-        (" & (states[..., 3].abs() < 0.1)", "", "speed is not tested"),
-        ("states[..., 3].abs()", "states[..., 3]", "reverses fast"),
-        (WRAP, "turn", "not wrapped"),
-        ("turn.abs()", "turn", "to the right"),
-        (".norm(dim=-1)", ".square().sum(dim=-1)", "not to its square"),
-        (".norm(dim=-1)", ".abs().amax(dim=-1)", "x and y apart"),
-        (" & ", " | ", "All three"),
+    "car_learn": [
+        ("torch.cat([inputs, new_inputs]), torch.cat([targets, new_targets])", "new_inputs, new_targets", "thrown away"),
+        ("[inputs, new_inputs]), torch.cat([targets, new_targets]", "[new_inputs, inputs]), torch.cat([new_targets, targets]", "Put them after"),
+        ("range(rounds)", "range(rounds - 1)", "last round"),
+        ("        learned = fit(inputs, targets)\n    return learned", "    return fit(inputs, targets)", "the first model"),
     ],
     "car_drift": [
-        ("dynamics(predicted,", "dynamics(states[h : h + count],", "its own predictions"),
-        ("len(controls) - horizon + 1", "1", "Only the first start"),
-        (".norm(dim=-1).mean()", ".mean(dim=0).norm()", "can cancel"),
-        ("predicted[:, :2] - states[h + 1 : h + 1 + count, :2]", "predicted - states[h + 1 : h + 1 + count]", "only the positions"),
-        ("controls[h : h + count]", "controls[:count]", "uses controls[t + h]"),
+        ("len(controls) - horizon + 1", "len(states) - horizon - 1", "The last start is missing"),
+    ],
+    "car_features": [
+        ("speeds * steering.tan()", "steering", "express it at all"),
+        ("speeds * steering.tan()", "speeds[:, :1] * steering.tan()", "misses the turn by more than 5% once"),
+        ("steering.tan()", "steering", "sharp steering"),
+        ("speeds * steering.tan()", "speeds.abs() * steering.tan()", "only for the timid"),
+        ("[speeds,", "[inputs, inputs**2, inputs**3,", "8 are allowed"),
+        ("[speeds,", "[speeds.log(),", "nan or inf"),
+        ("return torch", "return Car().step(torch.nn.functional.pad(inputs[:, :1], (3, 0)), inputs[:, 1:])\n    torch", "earns nothing"),
     ],
 }  # fmt: skip
+
+STILL_RIGHT = {
+    "car_drift": {"norm(dim=1)": "The gaps have two axes, so axis 1 is the last."},
+    "car_features": {"inputs[:, :3]": "Least squares gives the two spare features no weight."},
+}
 
 RIGHT = {
     "car_change": [
@@ -86,11 +86,12 @@ def car_step(predict, states, controls):
     return out
 """
     ],
-    "car_test_drives": [
+    "car_from_camera": [
         """
-def car_test_drives(dynamics, start, speed, steering, steps):
-    u = torch.tensor([[1, -1, 1, 1, 0], [0, 0, 1, -1, 0]]).T * torch.tensor([speed, steering])
-    return simulate(dynamics, lambda x, t: u, start.float().repeat(5, 1), steps).states
+def car_from_camera(changes, mount):
+    d, m = torch.complex(changes[..., 0], changes[..., 1]), torch.complex(mount[0], mount[1])
+    b = d * torch.exp(1j * mount[2]) + m * (1 - torch.exp(1j * changes[..., 2]))
+    return torch.cat([torch.view_as_real(b), changes[..., 2:]], -1).float()
 """
     ],
     "car_cost": [
@@ -102,12 +103,32 @@ def car_cost(states, goal, sideways):
     return torch.stack([error[..., 0], sideways * error[..., 1], turn.float()]).norm(dim=0)
 """
     ],
-    "car_arrived": [
+    "car_learn": [
         """
-def car_arrived(states, goal):
-    x, y, heading, speed = states.float().unbind(-1)
-    near = (x - goal[0]) ** 2 + (y - goal[1]) ** 2 <= 0.08**2
-    return near * (torch.cos(heading - goal[2]) >= math.cos(0.2)) * (speed**2 <= 0.01)
+def car_learn(fit, drive, inputs, targets, rounds):
+    logs = [(inputs, targets)]
+    while True:
+        model = fit(*(torch.vstack(rows) for rows in zip(*logs)))
+        if len(logs) > rounds:
+            return model
+        logs.append(drive(model))
+"""
+    ],
+    "car_features": [
+        """
+def car_features(inputs):
+    v, a, steering = inputs.float().T
+    bend = steering.sin() / steering.cos() / 0.3
+    return torch.stack([v * 0 + 1, v, a - v, steering, v * bend, (a - v) * bend]).T.numpy()
+"""
+    ],
+    "car_neighbours": [
+        """
+def car_neighbours(inputs, targets, queries, neighbours):
+    mean, spread = inputs.mean(0), inputs.std(0, correction=0)
+    known = (inputs - mean) / spread
+    gaps = [(known - (query - mean) / spread).square().sum(1) for query in queries]
+    return [targets[gap.argsort()[:neighbours]].mean(0).tolist() for gap in gaps]
 """
     ],
     "car_drift": [

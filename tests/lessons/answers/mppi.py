@@ -58,6 +58,8 @@ WRONG = {
         ("torch.cat([plan[1:], torch.zeros_like(plan[:1])])", "plan", "never shifted"),
         ("torch.zeros_like(plan[:1])", "plan[:1]", "wraps round"),
         ("torch.zeros_like(plan[:1])", "plan[-1:]", "repeated"),
+        ("plan = torch.cat([plan[1:], torch.zeros_like(plan[:1])])", "plan[:-1] = plan[1:].clone(); plan[-1] = 0", "in place overwrites"),
+        ("states.append(world(states[-1], plan[0]))", "states.append(states[-1] if len(states) > 1 else state.clone()); states[-1][:] = world(states[-1], plan[0])", "last row again and again"),
         ("plan[0]", "plan[1]", "Send first"),
         ("improve(states[-1]", "improve(state", "starting state"),
         ("torch.stack(states)", "torch.stack(states[1:])", "start is missing"),
@@ -68,7 +70,31 @@ WRONG = {
         ("1e-6, 1e6", "1e-2, 1e6", "Search all of"),
         ("return middle", "return -middle", "must be positive"),
     ],
+    "mppi_cost": [
+        ("surplus**2 + drop", "drop", "does not reach the top"),
+        ("surplus**2 + drop", "10 * drop + 0.1 * velocity**2", "does not reach the top"),
+        ("surplus**2 + drop", "-(velocity**2)", "is not there from 4.5 s"),
+        ("surplus**2 + drop", "surplus", "never reaches the top"),
+    ],
 }  # fmt: skip
+
+STILL_RIGHT = {
+    "mppi_temperature": {
+        "low, high = 2e-06": "No case needs a temperature at the very end of the range.",
+        "1e-6, 2000000.0": "A wider range holds the answer too.",
+        "range(41)": "The search has long converged.",
+        "range(39)": "The search has long converged.",
+        "weights = torch.softmax(-": "softmax subtracts a baseline of its own.",
+        "<= size": "Either half holds a temperature that gives exactly the size.",
+    },
+    "mppi_robust": {", -1), 1": "A constant in every cost changes no weight."},
+    "mppi_cost": {
+        "velocity**2 / 7": "Near the top, the cost is still lowest upright and at rest.",
+        "velocity**2 / 5": "Near the top, the cost is still lowest upright and at rest.",
+        "9.81 * drop": "It asks for a faster swing, which still slows to rest at the top.",
+        "return surplus ** 2": "The right energy alone keeps the rod within 0.3 rad.",
+    },
+}
 
 RIGHT = {
     "mppi_rollout": [
@@ -124,6 +150,43 @@ def mppi_loop(world, improve, state, plan, steps):
         plan = plan.roll(-1, 0)
         plan[-1] = 0
     return states, controls
+"""
+    ],
+    "mppi_correction": [
+        """
+def mppi_correction(plan, noise, noise_covariance, base_mean, base_covariance, temperature):
+    normal = torch.distributions.MultivariateNormal
+    sampled, base = normal(plan, noise_covariance), normal(base_mean, base_covariance)
+
+    def log_ratio(v):
+        return (sampled.log_prob(v) - base.log_prob(v)).sum(-1)
+
+    return temperature * (log_ratio(plan + noise.transpose(0, 1)) - log_ratio(plan))
+"""
+    ],
+    "mppi_cost": [
+        """
+def mppi_cost(states):
+    angle, velocity = states.numpy()[..., 0], states.numpy()[..., 1]
+    return 1e4 * abs(velocity**2 / 6 + 4.9 * (__import__("numpy").cos(angle) - 1))
+""",
+        """
+def mppi_cost(states):
+    height, velocity = states[..., 0].cos(), states[..., 1]
+    far = 2 + (velocity**2 / 6 + 5 * height - 5) ** 2
+    return torch.where(height > 0.9, 10 * (1 - height) + 0.1 * velocity**2, far)
+""",
+    ],
+    "mppi_robust": [
+        """
+def mppi_robust(models, cost, state, plan, noise, temperature):
+    scores = torch.zeros(noise.shape[1], dtype=plan.dtype)
+    for model in models:
+        x = state.repeat(len(scores), 1)
+        for u, epsilon in zip(plan, noise):
+            x = model(x, u + epsilon)
+            scores += cost(x) / len(models)
+    return plan + torch.softmax(-scores / temperature, 0) @ noise
 """
     ],
     "mppi_temperature": [
