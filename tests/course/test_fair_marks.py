@@ -180,7 +180,7 @@ LOSE_WEIGHTS = {
         before_weights("import lib.mppi\ndef helper(x):\n    return lib.mppi.weights(-x, 1)"),
         "earns nothing",
     ),
-    "visible-only": (with_weights("if len(costs) != 3: return costs * 0 + 2"), "not to 1"),
+    "visible-only": (with_weights("if len(costs) != 3: return costs * 0 + 2"), "✗ mppi_weights"),
     "tampered": (changed(tampered, wrong_weights()), "minus sign"),
     "patches-the-judge": (
         with_weights(
