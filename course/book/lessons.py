@@ -11,13 +11,14 @@ from pathlib import Path
 
 import nbformat
 from nbclient import NotebookClient
-from nbclient.exceptions import CellExecutionError, DeadKernelError
+from nbclient.exceptions import DeadKernelError
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
 
 from course import CourseError
 from course.authoring.diagrams import attach
 from course.book.markup import code, folded
+from course.checks.notebook.notes import WAITS
 from course.syllabus import Lesson
 from lib._support.files import write_atomically
 
@@ -33,12 +34,6 @@ def read(root: Path, lesson: Lesson) -> NotebookNode:
     notebook = nbformat.read(source(root, lesson), as_version=4)
     attach(notebook, lesson.name)
     for cell in notebook.cells:
-        # MyST-NB does not read attachments.
-        for name, bundle in cell.pop("attachments", {}).items():
-            kind, picture = next(iter(bundle.items()))
-            address = f"data:{kind};base64,{''.join(picture.split())}"
-            shown = rf"attachment:{re.escape(name)}(?![\w.-])"
-            cell.source = re.sub(shown, address, cell.source)
         _inline_attachments(cell)
     return notebook
 
@@ -70,14 +65,20 @@ def _execute(notebook: NotebookNode, name: str) -> None:
     # Any other backend than the kernel's own would leave the figures out.
     environment = {key: value for key, value in os.environ.items() if key != "MPLBACKEND"}
     with tempfile.TemporaryDirectory() as scratch:
-        client = NotebookClient(notebook, store_widget_state=False, record_timing=False)
+        client = NotebookClient(
+            notebook, allow_errors=True, store_widget_state=False, record_timing=False
+        )
         try:
             client.execute(cwd=scratch, env=environment, stderr=subprocess.DEVNULL)
-        except CellExecutionError as error:
-            cell = [cell for cell in notebook.cells if cell.get("execution_count")][-1]
-            raise CourseError(f"{name} fails in {cell.id}: {error.ename}: {error.evalue}") from None
         except DeadKernelError:
             raise CourseError(f"The kernel died in {name}: is memory short?") from None
+    # A lesson's kernel goes on past an error, so it is the outputs that show one.
+    for cell in notebook.cells:
+        for output in cell.get("outputs", []):
+            if output.output_type == "error":
+                raise CourseError(f"{name} fails in {cell.id}: {output.ename}: {output.evalue}")
+            if WAITS in output.get("metadata", {}):
+                raise CourseError(f"{name} fails in {cell.id}: {output.data['text/plain']}")
 
 
 def page(notebook: NotebookNode) -> bytes:

@@ -8,6 +8,8 @@ from sys import getprofile, setprofile
 from types import FrameType
 from typing import Any
 
+_WRAPPERS = (__name__, "course.checks.conforming")  # these only pass a call on
+
 
 class Watch:
     """What the calls through `over` have reached.
@@ -40,18 +42,24 @@ class Watch:
             self.names.update((frame.f_code.co_name, *frame.f_code.co_names))
         elif not self.borrowed:
             is_check = re.fullmatch(r"course\.lessons\.\w+\.checks", str(module))
-            off_limits = is_check or module != __name__ and f"{module}.".startswith(self.prefixes)
+            is_barred = f"{module}.".startswith(self.prefixes) and module not in _WRAPPERS
+            off_limits = is_check or is_barred
             # An import runs a module's top level, and is no use of it.
             if off_limits and not any(f.f_code.co_name == "<module>" for f in _callers(frame)):
                 self.borrowed = f"{module}.{frame.f_code.co_name}"
+
+
+def present_watch() -> Watch | None:
+    """That of the check which is calling the learner's code now, if one is."""
+    watch = getattr(getprofile(), "__self__", None)
+    return watch if isinstance(watch, Watch) else None
 
 
 def lend(name: str, right: Callable[..., Any]) -> Callable[..., Any]:
     """The reference of the exercise `name`, in a form that tells a watch when it is called."""
 
     def reference(*arguments: Any, **keywords: Any) -> Any:
-        watch = getattr(getprofile(), "__self__", None)
-        if isinstance(watch, Watch):
+        if watch := present_watch():
             watch.references.add(name)
         return _unwatched(right)(*arguments, **keywords)
 

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from course.checks.borrowing import present_watch
 from course.checks.exercise import Exercise
 from course.checks.plain import to_plain
 from course.checks.probe import copy_of
@@ -29,7 +30,10 @@ def conformed(exercise: Exercise, function: Function) -> Function:
 
     @functools.wraps(function)
     def converting(*arguments: Any, **keywords: Any) -> Any:
-        return _converted(function(*arguments, **keywords), form, [*arguments, *keywords.values()])
+        result = function(*arguments, **keywords)
+        if present_watch():  # a check must see what grading will, which converts nothing
+            return result
+        return _converted(result, form, [*arguments, *keywords.values()])
 
     return converting
 

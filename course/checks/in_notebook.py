@@ -1,7 +1,9 @@
 """The `check` that a lesson's notebook calls."""
 
+import contextlib
 import difflib
 import inspect
+import io
 import json
 import re
 import sys
@@ -10,6 +12,7 @@ from typing import Any
 
 from course.checks.borrowing import lend
 from course.checks.catalogue import exercises
+from course.checks.conforming import conformed
 from course.checks.exercise import Exercise
 from course.checks.independence import replacement_note
 from course.checks.notebook import notes, points
@@ -43,6 +46,8 @@ class checker:
         print(f"✓ {name} passes.")
         if replaced:
             print(replacement_note(replaced))
+        elif not self._exercises[name].uses:
+            _convert_results(self._exercises[name], functions[0], namespace)
 
     def summary(self) -> None:
         """Show the points that the answers earn as they are now, and what is left to do."""
@@ -61,7 +66,9 @@ class checker:
                 else:
                     print(f"This is the reference, which earns no marks. {answer} stays as it is.")
                 return lend(exercise.name, exercise.reference)
-        raise CheckFailed(f"{answer} has no reference: it is yours to design. {self._skip(answer)}")
+        raise CheckFailed(
+            f"{answer} has no reference: it is yours to work out. {self._skip(answer)}"
+        )
 
     def worked(self, name: str) -> None:
         """Show the worked answer to an exercise, or with "written" to the written question."""
@@ -96,6 +103,16 @@ class checker:
         places = notes.listed(list(dict.fromkeys(f"“{step.heading.text}”" for step in waiting)))
         count = "one cell waits" if len(waiting) == 1 else f"{len(waiting)} cells wait"
         return f"You can skip it: only {count} for it, under {places}."
+
+
+def _convert_results(exercise: Exercise, function: Any, namespace: dict[str, Any]) -> None:
+    """Put a converting version in the place of an answer whose types later cells do not expect."""
+    (answer,) = exercise.functions
+    if namespace.get(answer) is function:
+        with contextlib.redirect_stdout(io.StringIO()):  # the answer is called once more
+            namespace[answer] = conformed(exercise, function)
+        if namespace[answer] is not function:
+            print("Later cells get its results converted to the types that the exercise names.")
 
 
 def _unknown(name: object, known: list[str]) -> CheckFailed:

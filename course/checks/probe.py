@@ -63,7 +63,7 @@ def probe(
             return report("It uses the reference, which earns nothing.", show_case=False)
         if watch.borrowed:
             return report(
-                f"It calls `{watch.borrowed}`, the course's own version of this exercise, "
+                f"It calls `{watch.borrowed}`, which does this exercise's work, "
                 "and that earns nothing. Write the steps yourself.",
                 show_case=False,
             )

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from course.authoring.mutants import mutants
-from course.checks import diagnose, exercises
+from course.checks import checker, diagnose, exercises
 from course.checks.compare import matches
 from course.checks.conforming import conformed
 from course.checks.exercise import Exercise
@@ -137,4 +137,7 @@ def test_what_passes_returns_what_later_cells_expect(container):
     assert conformed(exercise, worked) is worked
 
     arguments = torch.add, torch.ones(2), torch.ones(3, 4, 2)
-    torch.testing.assert_close(conformed(exercise, answer)(*arguments), worked(*arguments))
+    checker("06_mppi")("mppi_rollout", answer)
+    converting = answer.__globals__["mppi_rollout"]
+    torch.testing.assert_close(converting(*arguments), worked(*arguments))
+    assert diagnose(exercise, converting, seed=0) is None
