@@ -1,14 +1,15 @@
 """The exercises of 05_pi2."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from course.checks.cases import Function, array, failed_together
-from course.checks.compare import as_arrays, close, matches, need_shape
-from course.checks.display import show
+from course.checks.compare import as_arrays, matches, need_shape, recorded
 from course.checks.exercise import Case, Exercise, Wrong
+from course.lessons.pi2.button import BUTTON, CLEARANCE, LAMP, REACH, learned_path, nearest
 from lib import pi2, weighting
 from lib.models.movement_primitive import DAMPING, STIFFNESS
 from lib.systems.via_point_arm import ViaPointArm
@@ -53,9 +54,22 @@ def movement(
     return positions, accelerations
 
 
+def overwritten(part: int, **case: Any) -> list[np.ndarray]:
+    """One part of the movement has the last step's values at every step."""
+    parts = list(movement(**case))
+    parts[part] = np.broadcast_to(parts[part][:, -1:], parts[part].shape)
+    return parts
+
+
+IN_PLACE = (
+    "Every step holds the last step's {}.\nThat happens when a list keeps one array, which an "
+    "in-place update such as `+=` then overwrites. Make a new array in each step, or store a copy."
+)
 primitive_judge = matches(
     movement,
     {
+        IN_PLACE.format("angles"): partial(overwritten, 0),
+        IN_PLACE.format("accelerations"): partial(overwritten, 1),
         "The angle moves at the old velocity. Update the velocity first, and use the new one.": (
             lambda **case: movement(**case, stale=True)
         ),
@@ -93,14 +107,20 @@ cost_to_go_judge = matches(
         "This is the cost so far. Step i needs the costs from i to the end.": (
             lambda step_costs: step_costs.cumsum(axis=1)
         ),
-        "The sums are in reverse order: column 0 must hold the whole rollout's cost.": (
+        "Time is reversed once, and not twice: the sums are right, but in reverse order.": (
             lambda step_costs: pi2.cost_to_go(step_costs)[:, ::-1]
+        ),
+        "Time is reversed once, and not twice: reverse the costs before you add them, too.": (
+            lambda step_costs: step_costs.cumsum(axis=1)[:, ::-1]
+        ),
+        "The sums run over the rollouts. Each must run along time, which is axis 1.": (
+            lambda step_costs: pi2.cost_to_go(step_costs.T).T
         ),
         "A step's own cost is left out. The sum starts at j = i.": (
             lambda step_costs: pi2.cost_to_go(step_costs) - step_costs
         ),
     },
-    otherwise="Add along time, which is axis 1, and keep each rollout to itself.",
+    otherwise="Column 0 must hold the whole cost, and the last column only the last step's.",
 )
 
 
@@ -229,38 +249,171 @@ covariance_judge = matches(
 )
 
 
-# pi2_window: the answer is nowhere in lib, and is judged by how a window slides
+# pi2_loop
 
 
-def window_visible() -> Iterator[Case]:
-    yield {"step_costs": array([[1, 20, 300, 4000], [5, 0, 2, 1]]), "horizon": 2}
+def toy_search(z: np.ndarray, target: np.ndarray) -> Case:
+    """The pieces of a small PI², whose (K, N, n) noise is the same in every update."""
+
+    def draw(theta: np.ndarray, covariance: np.ndarray) -> np.ndarray:
+        """θ plus fixed noise, scaled by Σ"""
+        return theta + z @ np.linalg.cholesky(covariance).T
+
+    def roll_out(samples: np.ndarray) -> np.ndarray:
+        """each step's squared distance from a target"""
+        return ((samples - target) ** 2).sum(axis=-1)
+
+    def weigh(step_costs: np.ndarray) -> np.ndarray:
+        """weights in proportion to 1 / (1 + cost)"""
+        return 1 / (1 + step_costs) / (1 / (1 + step_costs)).sum(axis=0)
+
+    def average(theta: np.ndarray, samples: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """half of the way from θ to the samples' weighted mean"""
+        return (theta + np.einsum("ki,kin->n", weights, samples) / weights.sum()) / 2
+
+    return {"draw": draw, "roll_out": roll_out, "weigh": weigh, "average": average}
 
 
-def window_hidden(rng: np.random.Generator) -> Iterator[Case]:
-    for (K, N, _), horizon in zip(SIZES, (1, 4, 7, 6), strict=True):
-        yield {"step_costs": rng.normal(size=(K, N)), "horizon": horizon}
+def toy_adapt(theta: np.ndarray, samples: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """the weighted mean squared distance of the samples from θ, as a diagonal matrix"""
+    return np.diag(np.einsum("ki,kin->n", weights, (samples - theta) ** 2) / weights.sum())
 
 
-def slides(sums: np.ndarray, costs: np.ndarray, horizon: int) -> bool:
-    """One step on, a window has lost its first cost and gained the one beyond its end, if any."""
-    gained = np.pad(costs, ((0, 0), (0, horizon)))[:, horizon:]
-    return close(np.diff(sums, append=0), gained - costs, tolerance=1e-5)
+def loop_visible() -> Iterator[Case]:
+    for adapt in (None, toy_adapt):
+        pieces = toy_search(array([[[-1]], [[2]]]), array([4]))
+        start = {"theta": array([0]), "covariance": array([[1]])}
+        yield {**pieces, "adapt": adapt, **start, "updates": 2}
 
 
-def window_judge(case: Case, result: Any) -> None:
-    (sums,), costs, T = as_arrays(result), case["step_costs"], case["horizon"]
-    need_shape("the result", sums, costs.shape)
-    if slides(sums, costs, T):
-        return
-    mistakes = {
-        "Each window is one step too long.": slides(sums, costs, T + 1),
-        "Each window is one step too short.": slides(sums, costs, T - 1),
-        "The windows look back. They must look ahead.": slides(sums[:, ::-1], costs[:, ::-1], T),
-        "The horizon is ignored: this is the whole cost-to-go.": close(sums, pi2.cost_to_go(costs)),
-    }
-    named = (words for words, made in mistakes.items() if made)
-    otherwise = "Column i must add steps i to i + T - 1, or as many of them as there are."
-    raise Wrong(next(named, otherwise), show("got:", sums))
+def loop_hidden(rng: np.random.Generator) -> Iterator[Case]:
+    for size, updates, adapt in zip(SIZES, (1, 3, 4, 5), (toy_adapt, None) * 2, strict=True):
+        n = size[-1]
+        pieces = toy_search(rng.normal(size=size), rng.normal(size=n))
+        start = {"theta": rng.normal(size=n), "covariance": np.diag(rng.uniform(1, 2, n))}
+        yield {**pieces, "adapt": adapt, **start, "updates": updates}
+
+
+def loop(
+    draw: Function,
+    roll_out: Function,
+    weigh: Function,
+    average: Function,
+    adapt: Function | None,
+    theta: np.ndarray,
+    covariance: np.ndarray,
+    updates: int,
+) -> np.ndarray:
+    means = [theta]
+    for _ in range(updates):
+        samples = draw(means[-1], covariance)
+        weights = weigh(roll_out(samples))
+        if adapt is not None:
+            covariance = adapt(means[-1], samples, weights)
+        means.append(average(means[-1], samples, weights))
+    return np.array(means)
+
+
+def adapting_late(adapt: Function | None, **case: Any) -> np.ndarray:
+    def about_new_mean(theta: np.ndarray, *drawn: np.ndarray) -> np.ndarray:
+        return toy_adapt(case["average"](theta, *drawn), *drawn)
+
+    return loop(**case, adapt=None if adapt is None else about_new_mean)
+
+
+loop_judge = matches(
+    loop,
+    {
+        "`adapt` is given the new mean. Call it with the old one.": adapting_late,
+        "The covariance never changes. Keep what `adapt` returns, and draw with it.": (
+            lambda **case: loop(**case | {"adapt": None})
+        ),
+        "Every update draws around the first mean. Draw around the latest one.": (
+            lambda draw, **case: loop(lambda _, spread: draw(case["theta"], spread), **case)
+        ),
+    },
+    otherwise="Keep the first θ too. Each update draws, rolls out, weighs, adapts and averages.",
+)
+
+
+# pi2_entropy_weights
+
+
+def entropy_visible() -> Iterator[Case]:
+    for costs, bonus in (([0, 2, 4], 0.0), ([0, 0, 0], 1.0), ([0, 2, 4], 1.0)):
+        yield {
+            "costs": array(costs), "log_densities": array([-1, -5, -3]), "temperature": 3.0,
+            "bonus": bonus,
+        }  # fmt: skip
+
+
+def entropy_hidden(rng: np.random.Generator) -> Iterator[Case]:
+    for K, level, log_level, outlier in ((4, 0, 0, 0), (9, 1e6, 0, 0), (30, 0, -1e4, 1e5)):
+        costs = level + rng.uniform(0, 5, K)
+        costs[-1] += outlier
+        yield {
+            "costs": costs, "log_densities": log_level - rng.uniform(0, 6, K),
+            "temperature": rng.uniform(2, 3), "bonus": rng.uniform(0.5, 1.5),
+        }  # fmt: skip
+
+
+entropy_judge = recorded(
+    otherwise="With no bonus, are these the usual weights? Is the best distribution divided by p₀?"
+)
+
+
+# pi2_local_mean
+
+
+def local_visible() -> Iterator[Case]:
+    yield {
+        "theta": array([0, 0, 0, 0]), "samples": array([[[1, 1, 1, 1], [7, 7, 7, 7]]]),
+        "weights": array([[1, 1]]), "features": array([[1, 0.25], [0, 0.5]]),
+    }  # fmt: skip
+
+
+def local_hidden(rng: np.random.Generator) -> Iterator[Case]:
+    for K, N, joints, bases in ((3, 4, 2, 3), (4, 4, 1, 4), (6, 12, 4, 2)):
+        yield {
+            "theta": rng.normal(size=joints * bases),
+            "samples": rng.normal(size=(K, N, joints * bases)),
+            "weights": rng.dirichlet(np.ones(K), N).T,
+            "features": rng.uniform(0.1, 1, (N, bases)) ** 2,
+        }
+
+
+local_judge = recorded(
+    otherwise="Do each parameter's shares add up to 1? Which feature goes with parameter 1?"
+)
+
+
+# pi2_cost
+
+
+def rooms() -> Iterator[Case]:
+    yield {"button": BUTTON.copy(), "lamp": LAMP.copy(), "seed": 0}
+    yield {"button": array([0.8, 0.25]), "lamp": array([0.45, 0.74]), "seed": 1}
+
+
+def touches_judge(case: Case, result: Any) -> None:
+    (path,) = as_arrays(result)
+    need_shape("the tip's path", path, (ViaPointArm.steps, 2))
+    if not (miss := nearest(path, case["button"])) <= REACH:
+        raise Wrong(
+            "The tip does not touch the button.",
+            f"It comes no nearer than {100 * miss:.1f} cm. Does a rollout that comes a little "
+            "nearer get a lower cost-to-go, at the steps that can bring that about?",
+        )
+
+
+def clears_judge(case: Case, result: Any) -> None:
+    touches_judge(case, result)
+    if not (gap := nearest(np.asarray(result), case["lamp"])) >= CLEARANCE:
+        raise Wrong(
+            "The tip touches the button, but comes too near the lamp.",
+            f"It passes {100 * gap:.1f} cm from its centre. Does your cost begin to object before "
+            "the limit is reached, and strongly enough beside the button's term?",
+        )
 
 
 # All together
@@ -269,18 +422,27 @@ TASK = ViaPointTask(ViaPointArm(links=8), bases=3)
 
 
 def learn(*functions: Function, seed: int) -> np.ndarray:
-    move, to_go, weigh, mean_of, covariance_of = functions
+    move, to_go, weigh, mean_of, run, covariance_of = functions
     rng, arm, K, n = np.random.default_rng(seed), TASK.arm, 24, len(TASK.theta)
-    theta, covariance = TASK.theta, 100**2 * np.eye(n)
-    for _ in range(10):
+
+    def draw(theta: np.ndarray, covariance: np.ndarray) -> np.ndarray:
         drawn = rng.multivariate_normal(theta, covariance, (K, 1), method="cholesky")
-        samples = drawn.repeat(arm.steps, axis=1)
-        forces = TASK.primitive.features @ drawn.reshape(K, arm.links, -1).swapaxes(1, 2)
-        costs = arm.step_costs(*map(array, move(forces, arm.start, arm.goal, arm.duration)))
-        weights = array(weigh(array(to_go(costs)), 10.0))
-        covariance = array(covariance_of(theta, samples, weights)) / 2 + 50**2 * np.eye(n)
-        theta = array(mean_of(samples, weights))
-    return theta
+        return drawn.repeat(arm.steps, axis=1)
+
+    def roll_out(samples: np.ndarray) -> np.ndarray:
+        forces = TASK.primitive.features @ samples[:, 0].reshape(K, arm.links, -1).swapaxes(1, 2)
+        return arm.step_costs(*map(array, move(forces, arm.start, arm.goal, arm.duration)))
+
+    return run(
+        draw,
+        roll_out,
+        lambda costs: array(weigh(array(to_go(costs)), 10.0)),
+        lambda _, samples, weights: array(mean_of(samples, weights)),
+        lambda *drawn: array(covariance_of(*drawn)) / 2 + 50**2 * np.eye(n),
+        TASK.theta.copy(),
+        100**2 * np.eye(n),
+        10,
+    )[-1]
 
 
 def learning_judge(case: Case, result: Any) -> None:
@@ -304,13 +466,25 @@ EXERCISES = (
         reference=step_weights,
     ),
     Exercise("pi2_mean", mean_visible, mean_hidden, mean_judge, LIBRARY, reference=new_mean),
+    Exercise("pi2_loop", loop_visible, loop_hidden, loop_judge, LIBRARY, reference=loop),
     Exercise(
         "pi2_covariance", covariance_visible, covariance_hidden, covariance_judge, LIBRARY,
         reference=new_covariance,
     ),
     Exercise(
         "pi2_together", lambda: [{"seed": 0}], lambda _: [], learning_judge, call=learn,
-        uses=("pi2_primitive", "pi2_cost_to_go", "pi2_weights", "pi2_mean", "pi2_covariance"),
+        uses=(
+            "pi2_primitive", "pi2_cost_to_go", "pi2_weights", "pi2_mean", "pi2_loop",
+            "pi2_covariance",
+        ),
     ),
-    Exercise("pi2_window", window_visible, window_hidden, window_judge, LIBRARY),
+    Exercise("pi2_entropy_weights", entropy_visible, entropy_hidden, entropy_judge),
+    Exercise("pi2_local_mean", local_visible, local_hidden, local_judge),
+    Exercise(
+        "pi2_cost_touches", rooms, lambda _: [], touches_judge, call=learned_path,
+        part_of="pi2_cost",
+    ),
+    Exercise(
+        "pi2_cost_clears", rooms, lambda _: [], clears_judge, call=learned_path, part_of="pi2_cost"
+    ),
 )  # fmt: skip

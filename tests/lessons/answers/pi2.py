@@ -1,4 +1,4 @@
-"""Made-up answers to 05_pi2. docs/add-a-lesson.md explains the four names."""
+"""Made-up answers to 05_pi2. docs/add-a-lesson.md explains the names."""
 
 FINALE = ("pi2-finale", "pi2_weights", "-eliteness *", "-0.01 * eliteness *")
 
@@ -12,12 +12,15 @@ WRONG = {
         ("= start, 0.0", "= 0.0, 0.0", "start at zero"),
         (", axis=1)", ")", "Time comes first"),
         ("duration**2", "duration", "τ²"),
+        ("q = q + dt * velocity", "q = q + 0 * a if i == 0 else q\n        q += dt * velocity", "in-place update"),
+        ("accelerations.append(a)", "accelerations.append(a)\n        for kept in accelerations: kept[:] = a", "last step's accelerations"),
     ],
     "pi2_cost_to_go": [
         ("[:, ::-1]", "", "cost so far"),
-        ("axis=1)[:, ::-1]", "axis=1)", "reverse order"),
+        ("axis=1)[:, ::-1]", "axis=1)", "reversed once, and not twice"),
+        ("step_costs[:, ::-1].cumsum", "step_costs.cumsum", "before you add them"),
         ("axis=1)[:, ::-1]", "axis=1)[:, ::-1] - step_costs", "own cost"),
-        ("axis=1", "axis=0", "along time"),
+        ("[:, ::-1].cumsum(axis=1)[:, ::-1]", "[::-1].cumsum(axis=0)[::-1]", "along time"),
     ],
     "pi2_weights": [
         ("-eliteness", "eliteness", "minus sign"),
@@ -39,12 +42,11 @@ WRONG = {
         ("np.arange(weights.shape[1], 0, -1)", "np.ones(weights.shape[1])", "count alike"),
         (".T @ steps", ".T @ (shares * steps)", "used once"),
     ],
-    "pi2_window": [
-        ("i + horizon", "i + horizon + 1", "too long"),
-        ("i + horizon", "i + horizon - 1", "too short"),
-        ("i : i + horizon", "max(0, i - horizon + 1) : i + 1", "look back"),
-        ("i : i + horizon", "i:", "ignored"),
-        ("window.sum", "window.mean", "must add steps"),
+    "pi2_loop": [
+        ("adapt(theta,", "adapt(average(theta, samples, weights),", "given the new mean"),
+        ("covariance = adapt(", "adapt(", "never changes"),
+        ("draw(theta,", "draw(means[0],", "around the first mean"),
+        ("np.array(means)", "np.array(means[1:])", "lacks its first entry"),
     ],
 }  # fmt: skip
 
@@ -94,11 +96,52 @@ def pi2_covariance(theta, samples, weights):
     return np.average(each, axis=0, weights=[N - i for i in range(N)])
 """
     ],
-    "pi2_window": [
+    "pi2_loop": [
         """
-def pi2_window(step_costs, horizon):
-    N = step_costs.shape[1]
-    return (step_costs @ (np.tri(N) - np.tri(N, k=-horizon))).astype(np.float32)
+def pi2_loop(draw, roll_out, weigh, average, adapt, theta, covariance, updates):
+    means = np.tile(theta, (updates + 1, 1))
+    for j in range(updates):
+        x = draw(means[j], covariance)
+        P = weigh(roll_out(x))
+        means[j + 1] = average(means[j], x, P)
+        covariance = adapt(means[j], x, P) if adapt else covariance
+    return means
 """
     ],
+    "pi2_entropy_weights": [
+        """
+def pi2_entropy_weights(costs, log_densities, temperature, bonus):
+    log_best = (temperature * log_densities - costs) / (temperature + bonus)
+    logs = log_best - log_densities
+    return np.exp(logs - np.logaddexp.reduce(logs))
+"""
+    ],
+    "pi2_local_mean": [
+        """
+def pi2_local_mean(theta, samples, weights, features):
+    N, B = features.shape
+    return [
+        np.average(samples[:, :, j], weights=weights * (N - np.arange(N)) * features[:, j % B])
+        for j in range(len(theta))
+    ]
+"""
+    ],
+    "pi2_cost": [
+        """
+def pi2_cost(tips, button, lamp):
+    costs = np.zeros(tips.shape[:2])
+    to_button, to_lamp = (np.hypot(*(tips - place).T).min(axis=0) for place in (button, lamp))
+    costs[:, -1] = to_button + 2 * np.clip(0.12 - to_lamp, 0, None)
+    return costs
+""",
+        """
+def pi2_cost(tips, button, lamp):
+    so_far = np.minimum.accumulate(np.linalg.norm(tips - button, axis=2), axis=1)
+    costs = 0.05 * np.exp(-((tips - lamp) ** 2).sum(axis=2) / 0.1**2)
+    costs[:, -10:] += so_far[:, -10:] / 10
+    return costs
+""",
+    ],
 }
+
+STILL_RIGHT = {}
