@@ -79,7 +79,7 @@ def _formulas(notebook: NotebookNode) -> Iterator[str]:
 
 def _section(root: Path, method: Method, lesson: Lesson, notebook: NotebookNode) -> Iterator[str]:
     yield f"## {method.name}"
-    yield f"[Lesson {int(lesson.name[:2])}]({address(lesson)}.ipynb) derives it."
+    yield f"[Lesson {lesson.number}]({address(lesson)}.ipynb) derives it."
     yield "\n".join(["| Step | Runs in |", "|---|---|", *map(_row, method.pairs)])
     parts = []
     for pair in method.pairs:

@@ -1,7 +1,6 @@
 """Stock nbgrader, with the shipped configuration, and the build that stands on it."""
 
 import os
-import shutil
 import subprocess
 import sys
 import zipfile
@@ -13,6 +12,7 @@ from nbgrader.api import Gradebook
 from course import CourseError
 from course.authoring.build import build
 from course.authoring.bundle import bundle
+from tests.course.author import Checkout
 from tests.course.submissions import (
     LQR,
     MPPI,
@@ -28,11 +28,7 @@ from tests.lessons.support import ROOT, answers, edited, sources
 
 @pytest.fixture
 def checkout(tmp_path):
-    for folder in ("solutions", "notebooks"):
-        for lesson in (MPPI, LQR):
-            shutil.copytree(ROOT / folder / lesson, tmp_path / folder / lesson)
-    shutil.copy(ROOT / "nbgrader_config.py", tmp_path)
-    return tmp_path
+    return Checkout(tmp_path, (MPPI, LQR)).root
 
 
 def test_stock_nbgrader_gives_our_marks(checkout):
@@ -80,13 +76,12 @@ def test_build_mends_a_stale_lesson_and_a_failed_build_changes_nothing(checkout)
     released, source = (checkout / f / MPPI / f"{MPPI}.ipynb" for f in ("notebooks", "solutions"))
     good = released.read_bytes()
     released.write_bytes(source.read_bytes())
-    assert (
-        build(checkout, [MPPI], check=True) == build(checkout, [MPPI]) == [f"{MPPI}/{MPPI}.ipynb"]
-    )
+    stale = [f"notebooks/{MPPI}/{MPPI}.ipynb"]
+    assert build(checkout, [MPPI], check=True) == build(checkout, [MPPI]) == stale
     assert released.read_bytes() == good
 
     source.write_bytes(source.read_bytes().replace(b"### END SOLUTION", b""))
-    with pytest.raises(CourseError, match="could not build"):
+    with pytest.raises(CourseError, match="cannot be built"):
         build(checkout, [MPPI])
     assert released.read_bytes() == good
 
