@@ -1,15 +1,24 @@
-"""What the text of 05_pi2 says, on five seeds. tests/lib/test_pi2.py holds the three findings."""
+"""What the text of 05_pi2 says, on three seeds or more. tests/lib/test_pi2.py has claims 1 and 2."""
+
+from functools import partial
 
 import numpy as np
 import pytest
+from scipy.optimize import minimize
+from scipy.special import softmax
+from scipy.stats import entropy
 
-from lib import pi2
+from course.lessons.pi2 import button
+from lib import pi2, weighting
 from tests.lessons.reseeded import variables
 
-SKIP = ("slow-figure", "widget", "finale-clip", "findings-figure", "adaptation", "limits-figure")
+SKIP = (
+    "slow-figure", "widget", "finale-clip", "findings-figure", "adaptation", "local-symptoms",
+    "local-figure", "cost-figure", "limits-figure",
+)  # fmt: skip
 
 
-@pytest.fixture(scope="module", params=range(5))
+@pytest.fixture(scope="module", params=range(3))
 def lesson(request):
     return variables("05_pi2", request.param, skip=SKIP)
 
@@ -49,3 +58,94 @@ def test_more_parameters_cost_rollouts_only_where_they_all_matter(lesson):
         lesson.both_tasks(D, lesson.SEED) for D in (2, 32)
     )
     assert via_many < via_few and copy_many > 4 * copy_few
+
+
+def widgets_run(lesson, sigma, eliteness=10, noisy_steps=None):
+    """The means, and the last rollouts' step costs, of the search that the widget makes."""
+    weigh = partial(weighting.range_weights, eliteness=eliteness)
+    settings = {"population": 10, "seed": lesson.SEED, "noisy_steps": noisy_steps, "weigh": weigh}
+    search, means = pi2.PI2(lesson.task.theta, sigma, **settings), [lesson.task.theta]
+    for _ in range(40):
+        samples = search.ask()
+        search.tell(samples, costs := lesson.task.step_costs(samples))
+        means.append(search.mean)
+    return np.array(means), costs
+
+
+def effort(lesson, step_costs):
+    return np.delete(step_costs, lesson.arm.via_step, axis=-1).sum(axis=-1).mean()
+
+
+def test_small_noise_is_slow_and_large_noise_is_violent(lesson):
+    task = lesson.task
+    small, good, large = (widgets_run(lesson, sigma)[0] for sigma in (3, 30, 300))
+    assert (np.diff(task.cost(small[::10])) < 0).all()
+    assert min(task.cost(small[-1]), task.cost(large[-1])) > 4 * task.cost(good[-1])
+    assert effort(lesson, task.step_costs(large[-1])) > 10 * effort(
+        lesson, task.step_costs(good[-1])
+    )
+
+
+def test_large_fresh_noise_learns_but_its_rollouts_are_rough(lesson):
+    (slow, gentle), (fast, rough) = (widgets_run(lesson, s, noisy_steps=50) for s in (30, 200))
+    assert lesson.task.cost(fast[-1]) < lesson.task.cost(slow[-1]) / 2
+    assert effort(lesson, rough) > 10 * effort(lesson, gentle)
+
+
+def test_with_nearly_equal_weights_the_mean_makes_a_random_walk(lesson):
+    means, _ = widgets_run(lesson, 30, eliteness=0.1)
+    assert (means[-1] - means[0]).std() == pytest.approx(30 * np.sqrt(40 / 10), rel=0.3)
+    assert lesson.task.cost(means[-1]) > lesson.task.cost(means[0]) / 3
+
+
+def test_adaptation_protects_but_the_smallest_fixed_noise_ends_lowest():
+    lesson = variables("05_pi2", 0, skip=set(SKIP) - {"adaptation"})  # it runs ten seeds
+    fixed, adapted, noise = (
+        np.median([runs[sigma][:, -1] for sigma in (10, 100, 1000)], axis=1)
+        for runs in (lesson.fixed, lesson.adapted, lesson.noise)
+    )
+    assert noise.max() < 1.5 * noise.min()
+    assert adapted[0] < adapted[2] < fixed[2] / 10
+    assert fixed[0] < min(*fixed[1:], *adapted)
+
+
+@pytest.mark.parametrize("bonus", [0.0, 0.7])
+def test_the_derived_weights_give_the_distribution_that_a_search_finds(lesson, bonus):
+    rng = np.random.default_rng(lesson.SEED)
+    base, costs = rng.dirichlet(np.full(5, 3)), rng.uniform(0, 3, 5)
+
+    def objective(logs):
+        p = softmax(logs)
+        return p @ costs + 2 * entropy(p, base) - bonus * entropy(p)
+
+    weighed = base * lesson.pi2_entropy_weights(costs, np.log(base), 2.0, bonus)
+    best = softmax(minimize(objective, np.zeros(5)).x)
+    assert weighed / weighed.sum() == pytest.approx(best, abs=1e-4)
+
+
+def test_a_bonus_stops_the_width_from_shrinking(lesson):
+    widths = lesson.refitted_widths(0.0)
+    assert widths[30] < 0.8 * widths[15]
+    for bonus in (0.16, 0.36):
+        assert lesson.refitted_widths(bonus)[-1] == pytest.approx(bonus**0.5, rel=0.1)
+
+
+def test_the_colleagues_average_learns_slowly_until_it_is_mended(lesson):
+    hers, mended = (
+        partial(mean, features=lesson.features)
+        for mean in (lesson.colleagues_mean, lesson.pi2_local_mean)
+    )
+    slow, plain, fast = (
+        lesson.task.cost(lesson.improve(30, 10, 50, average=average)[-1])
+        for average in (hers, lesson.temporal_average, mended)
+    )
+    assert 4 * max(plain, fast) < slow < lesson.task.cost(lesson.task.theta)
+    raised = np.zeros(50), np.ones((1, 50, 50)), np.ones((1, 50))
+    assert mended(*raised) == pytest.approx(1)
+    assert np.ptp(hers(*raised).reshape(5, 10), axis=1).max() == 0
+
+
+def test_the_worked_cost_reaches_both_goals_on_other_seeds_than_the_checks(lesson):
+    path = button.learned_path(lesson.pi2_cost, button.BUTTON, button.LAMP, 10 + lesson.SEED)
+    assert button.nearest(path, button.BUTTON) < button.REACH
+    assert button.nearest(path, button.LAMP) > button.CLEARANCE

@@ -69,7 +69,7 @@ def tilting() -> Explorer:
     """The tilted distribution at one temperature, and its place among all temperatures."""
     figure = Figure(figsize=(8.5, 3))
     densities, trade = figure.subplots(1, 2)
-    densities.set(xlabel="place u (m)", ylabel="density (1 / m)", xlim=(-3, 3), ylim=(0, 5.5))
+    densities.set(xlabel="place u (m)", ylabel="density (1 / m)", xlim=(-3, 3), ylim=(0, 4.7))
     densities.fill_between(PLACES, HABIT / SPACING, color=GREY, alpha=0.3, label="base")
     densities.plot([], [], "-", color=BLUE, label="tilted")
     densities.legend(loc="upper left")

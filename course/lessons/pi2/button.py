@@ -35,6 +35,6 @@ def nearest(path: np.ndarray, place: np.ndarray) -> float:
 def draw_room(ax: Axes) -> None:
     ax.add_patch(Circle(tuple(BUTTON), REACH, color=GREEN, alpha=0.6))
     ax.add_patch(Circle(tuple(LAMP), CLEARANCE, color=RED, alpha=0.3))
-    ax.text(*(BUTTON - (0.05, 0.05)), "button", ha="right", va="top")
-    ax.text(*(LAMP + (0, CLEARANCE + 0.03)), "lamp", ha="center")
+    ax.annotate("button", (BUTTON[0] - 2 * REACH, BUTTON[1]), ha="right", va="center")
+    ax.annotate("lamp", (LAMP[0], LAMP[1]), ha="center", va="top")
     ax.set(xlabel="x (m)", ylabel="y (m)", xlim=VIEW[:2], ylim=VIEW[2:], aspect="equal")

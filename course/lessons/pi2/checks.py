@@ -326,7 +326,7 @@ loop_judge = matches(
     {
         "`adapt` is given the new mean. Call it with the old one.": adapting_late,
         "The covariance never changes. Keep what `adapt` returns, and draw with it.": (
-            lambda **case: loop(**case | {"adapt": None})
+            lambda adapt, **case: loop(**case, adapt=None)
         ),
         "Every update draws around the first mean. Draw around the latest one.": (
             lambda draw, **case: loop(lambda _, spread: draw(case["theta"], spread), **case)

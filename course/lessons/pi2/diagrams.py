@@ -7,11 +7,11 @@ def movement_primitive() -> Diagram:
     """Parameters make a force, which bends the path of a spring that heads for the goal."""
     d = Diagram(height=4.6, width=16)
     theta = d.box((1.7, 1.3), "5 parameters\n" r"$\theta_b$", colour=ORANGE)
-    force = d.box((5.9, 1.3), "force\n" r"$F_i = \sum_b \psi_b(i)\, \theta_b$")
+    force = d.box((6, 1.3), "force $F_i$: a weighted\nsum of the bumps")
     spring = d.box((10.3, 1.3), "damped\nspring")
     angle = d.box((14, 1.3), "joint angle $q$\nat every step", colour=GREEN)
     d.arrows(theta, force, spring, angle)
-    d.arrow(d.box((5.9, 3.7), r"5 fixed bumps in time, $\psi_b$", colour=GREY), force)
+    d.arrow(d.box((6, 3.7), r"5 fixed bumps in time, $\psi_b$", colour=GREY), force)
     d.arrow(d.box((10.3, 3.7), "goal $g$", colour=GREY), spring)
     return d
 
@@ -44,7 +44,13 @@ def two_averages() -> Diagram:
             cell = d.box((x, 7 - k), f"$P = {weight}$", size=(2.2, 0.85), colour=colour)
         proposal = d.box((x, 3.2), rf"$\theta_{i}^\mathrm{{new}}$", size=(1.6, 0.9), colour=ORANGE)
         d.arrow(cell, proposal)
-        d.arrow(proposal, new, f"{3 - i}/6", side="right" if i else "left", colour=PURPLE)
+        d.arrow(
+            proposal,
+            new,
+            f"{3 - i}/6",
+            side=("below left", "right", "below right")[i],
+            colour=PURPLE,
+        )
     d.text((10.3, 5.9), "1. Average over\nthe rollouts, with\neach step's weights.", side="right")
     d.text((10.3, 2.1), "2. Average over time.\nEarly steps\ncount for more.", side="right")
     return d

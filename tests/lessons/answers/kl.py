@@ -82,4 +82,14 @@ def kl_dual_rule(multiplier, divergence, budget):
     ],
 }
 
-STILL_RIGHT = {}
+STILL_RIGHT = {
+    "kl_gaussians": {
+        "(covariance_p @ inverse)": "tr(AB) = tr(BA)",
+        "(d @ (d @ inverse))": "the inverse is symmetric",
+        "(inverse @ d) @ d": "the inverse is symmetric",
+    },
+    "kl_refit": {
+        "samples @ weights": "a dot product has no order",
+        "** 2 @ weights": "a dot product has no order",
+    },
+}

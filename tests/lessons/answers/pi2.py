@@ -11,7 +11,7 @@ WRONG = {
         ("+ forces[:, i]", "+ 0 * forces[:, i]", "not used"),
         ("= start, 0.0", "= 0.0, 0.0", "start at zero"),
         (", axis=1)", ")", "Time comes first"),
-        ("duration**2", "duration", "τ²"),
+        ("duration**2", "duration", "a power is missing"),
         ("q = q + dt * velocity", "q = q + 0 * a if i == 0 else q\n        q += dt * velocity", "in-place update"),
         ("accelerations.append(a)", "accelerations.append(a)\n        for kept in accelerations: kept[:] = a", "last step's accelerations"),
     ],
@@ -137,11 +137,21 @@ def pi2_cost(tips, button, lamp):
         """
 def pi2_cost(tips, button, lamp):
     so_far = np.minimum.accumulate(np.linalg.norm(tips - button, axis=2), axis=1)
-    costs = 0.05 * np.exp(-((tips - lamp) ** 2).sum(axis=2) / 0.1**2)
+    costs = 0.2 * np.exp(-((tips - lamp) ** 2).sum(axis=2) / 0.1**2)
     costs[:, -10:] += so_far[:, -10:] / 10
     return costs
 """,
     ],
 }
 
-STILL_RIGHT = {}
+STILL_RIGHT = {
+    "pi2_weights": {"span, 2)": "in a tied column, 0 is divided by this number"},
+    "pi2_covariance": {"reshape(-2,": "NumPy reads any negative size as -1"},
+    "pi2_cost": {
+        "0.26 -": "a wider margin also reaches both goals",
+        "costs = intrusion": "a penalty that grows linearly also keeps the tip away",
+        "costs[:, -1] = miss": "the lamp is far from the last step's place",
+        "costs[:, -2]": "that is late enough for every step that matters",
+        "miss**3": "that also falls as the tip comes nearer",
+    },
+}
