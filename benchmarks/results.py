@@ -1,6 +1,6 @@
 """Train every task by every method: the tables of docs/results.md, and the walker's policies.
 
-    python -m benchmarks.results [TASK ...] [--afresh] [--method NAME] [--seeds N]
+    python -m benchmarks.results [TASK ...] [--afresh] [--study NAME] [--method NAME] [--seeds N]
 
 One run goes to each core. Each is added to assets/results.json as it ends, and a run that is there
 is not repeated.
@@ -13,7 +13,7 @@ import re
 import time
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor, as_completed
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -23,24 +23,24 @@ from lib._support import resources
 from lib._support.files import write_atomically
 from lib.gps import METHODS, save_policy
 from lib.tasks import TASKS, Training
-from lib.tasks.task import Stage
+from lib.tasks.task import Stage, Task
 from lib.tasks.walking.practice import Rehearsal
 
 DATA = resources.find("assets", "results.json")
 PAGE = Path(__file__).parents[1] / "docs" / "results.md"
 WALKING = [name for name, task in TASKS.items() if task.system == "walker"]
-SMALL = 12  # units in each of the two hidden layers, for the ablation
 UNITS = {name: task.hidden[0] for name, task in TASKS.items()}
 EXAM_SEED = 100  # kept for this page: choose no constant by these trials
 
-# (task, units): the number of seeds for each of METHODS
+CLONES = ("clone-mean", "clone-samples", "dagger")  # their teachers ignore the policy
+
+# (study, task, units): the number of seeds for each method. In the study "constraint" all methods
+# have the same settings. In "tasks" the clones have no teaching limit.
 PLAN = {
-    ("swimmer", UNITS["swimmer"]): (10, 5, 5, 5),
-    ("walker", UNITS["walker"]): (10, 5, 5, 5),
-    ("walker", SMALL): (5, 0, 5, 0),
-    ("walker-terrain", UNITS["walker-terrain"]): (5, 3, 3, 3),
-    ("walker-pushes", UNITS["walker-pushes"]): (5, 3, 3, 3),
-    ("walker-rough", UNITS["walker-rough"]): (5, 3, 3, 3),
+    ("constraint", "walker", UNITS["walker"]): dict.fromkeys(("gps", "fixed-duals", *CLONES), 3),
+    ("tasks", "swimmer", UNITS["swimmer"]): {"gps": 10} | dict.fromkeys(CLONES, 5),
+    ("tasks", "walker", UNITS["walker"]): {"gps": 10} | dict.fromkeys(CLONES, 5),
+    **{("tasks", task, UNITS[task]): {"gps": 5} | dict.fromkeys(CLONES, 3) for task in WALKING[1:]},
 }
 
 Result = dict[str, Any]
@@ -48,6 +48,7 @@ Result = dict[str, Any]
 
 @dataclass(frozen=True)
 class Run:
+    study: str
     task: str
     units: int
     method: str
@@ -58,14 +59,21 @@ class Run:
 
 
 def planned() -> Iterator[Run]:
-    for (task, units), counts in PLAN.items():
-        for method, count in zip(METHODS, counts, strict=True):
-            yield from (Run(task, units, method, seed) for seed in range(count))
+    for group, counts in PLAN.items():
+        for method, count in counts.items():
+            yield from (Run(*group, method, seed) for seed in range(count))
+
+
+def task_of(run: Run) -> Task:
+    task = replace(TASKS[run.task], hidden=(run.units,) * 2)
+    if run.study == "tasks" and run.method in CLONES:
+        return replace(task, settings=replace(task.settings, teaching_limit=np.inf))
+    return task
 
 
 def carry_out(run: Run) -> Result:
-    """Train, and take the task's exam. The walker of seed 0 takes all four."""
-    task = replace(TASKS[run.task], hidden=(run.units,) * 2)
+    """Train, and take the task's exam. In the study "tasks", seed 0's walkers take all four."""
+    task = task_of(run)
     pushes: list[list[float]] = []
 
     def watched(*arguments: Any) -> Stage | None:
@@ -79,7 +87,7 @@ def carry_out(run: Run) -> Result:
     policy = training.run(progress=False)
     seconds = time.process_time() - began
 
-    first_walker = run.task in WALKING and run.seed == 0 and run.units != SMALL
+    first_walker = run.study == "tasks" and run.task in WALKING and run.seed == 0
     if first_walker and run.method == "gps":
         save_policy(policy, resources.find("assets", "policies", f"{run.task}.npz"))
     exams = {}
@@ -101,10 +109,10 @@ def carry_out(run: Run) -> Result:
 
 def tables(results: list[Result]) -> dict[str, list[str]]:
     """The rows of each of the page's tables."""
-    rows: dict[str, list[str]] = {"methods": [], "transfer": [], "divergence": [], "ablation": []}
-    for task, units in PLAN:
-        for method in METHODS:
-            key = {"task": task, "units": units, "method": method}
+    rows: dict[str, list[str]] = {"methods": [], "transfer": [], "divergence": [], "constraint": []}
+    for (study, task, units), methods in PLAN.items():
+        for method in methods:
+            key = {"study": study, "task": task, "units": units, "method": method}
             runs = [result for result in results if key.items() <= result.items()]
             if not runs:
                 continue
@@ -116,10 +124,10 @@ def tables(results: list[Result]) -> dict[str, list[str]]:
                 _spread([exam["speed"] for exam in own], ".2f"),
             ]
             first, last = ([run["divergences"][at] for run in runs] for at in (0, -1))
-            if (task, SMALL) in PLAN and method in ("gps", "clone-samples"):
-                cells = [f"{units}, {units}", names[1], *outcome, _spread(last, ".2f")]
-                rows["ablation"].append(_row(cells))
-            if units == SMALL:
+            if study == "constraint":
+                each = ", ".join(f"{rate:.3g}" for rate in rates)
+                cells = [names[1], outcome[0], each, outcome[2]]
+                rows["constraint"].append(_row([*cells, _spread(last, ".2f")]))
                 continue
             seconds = _spread([run["cpu_seconds"] for run in runs], ".0f")
             steps = _spread([run["simulator_steps"] / 1e6 for run in runs], ".1f")
@@ -155,7 +163,7 @@ def _row(cells: list[str]) -> str:
 
 
 def _write(results: list[Result]) -> None:
-    results.sort(key=lambda result: [result[key] for key in ("task", "units", "method", "seed")])
+    results.sort(key=lambda result: [result[field.name] for field in fields(Run)])
     write_atomically(DATA, ("[\n" + ",\n".join(map(json.dumps, results)) + "\n]\n").encode())
     write_atomically(PAGE, filled(PAGE.read_text(encoding="utf-8"), results).encode())
 
@@ -164,6 +172,7 @@ def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.results", description=__doc__)
     parser.add_argument("tasks", nargs="*", metavar="TASK", help="by default, all")
     parser.add_argument("--afresh", action="store_true", help="first forget the runs chosen")
+    parser.add_argument("--study", choices=("constraint", "tasks"), help="only this one")
     parser.add_argument("--method", choices=METHODS, help="only this one")
     parser.add_argument("--seeds", type=int, metavar="N", help="only the first N")
     options = parser.parse_args(arguments)
@@ -173,6 +182,7 @@ def main(arguments: list[str] | None = None) -> None:
         run
         for run in planned()
         if run.task in (options.tasks or TASKS)
+        and options.study in (None, run.study)
         and options.method in (None, run.method)
         and (options.seeds is None or run.seed < options.seeds)
     ]

@@ -2,6 +2,7 @@
 
 `python -m benchmarks.swimmer_baselines` prints the saved results. With `--remake` it first trains
 all 50 policies again, which takes about a quarter of an hour of one core, and 1.5 GB for CMA-ES.
+The methods that clone have no teaching limit, so they differ from GPS in more than its constraint.
 """
 
 import argparse
@@ -17,7 +18,7 @@ from tqdm.auto import tqdm
 from lib._support import resources
 from lib._support.files import write_atomically
 from lib.cmaes import CMAES
-from lib.gps import METHODS, Policy
+from lib.gps import Policy
 from lib.gps.log import HORIZONS
 from lib.simulation import simulate
 from lib.tasks import Task, Training
@@ -27,7 +28,7 @@ DATA = resources.find("assets", "swimmer_baselines.json")
 ONE_ROUND = replace(SWIMMER, rounds=SWIMMER.rounds[:1])  # so that every method has the same budget
 STUDENTS = {"network": ONE_ROUND, "linear": replace(ONE_ROUND, hidden=())}
 SEEDS = range(5)
-COMPARED = (*METHODS, "cma-es")
+COMPARED = ("gps", "clone-mean", "clone-samples", "dagger", "cma-es")
 BUDGET = 440_000  # simulator steps for CMA-ES: what GPS takes with its first guesses, rounded up
 # The best of five settings that were tried on the network.
 POPULATION, RUN_STEPS, SIGMA = 60, 100, 0.1
@@ -68,6 +69,8 @@ def train(task: Task, method: str, seed: int) -> tuple[Policy, int]:
     """A policy, and the simulator steps that it took."""
     if method == "cma-es":
         return search_weights(task, seed)
+    if method != "gps":
+        task = replace(task, settings=replace(task.settings, teaching_limit=np.inf))
     training = Training(task, seed=seed, method=method)
     policy = training.run(progress=False)
     assert training.search is not None

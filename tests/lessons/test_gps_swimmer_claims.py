@@ -1,13 +1,17 @@
 """What the text of 11_gps_swimmer says of its figures, its saved comparison, and its widgets."""
 
 import functools
+import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from benchmarks import swimmer_baselines
 from course.lessons.gps_swimmer.widgets import paddle
-from tests.lessons.reseeded import variables
+from lib.tasks import Training, swimming
+from tests.lessons.reseeded import FEW_SEEDS, variables
+from tests.lessons.support import sources
 
 
 @functools.cache
@@ -15,7 +19,7 @@ def run(seed):
     return variables("11_gps_swimmer", seed, skip=("paddle", "strokes", "baselines"))
 
 
-@pytest.fixture(params=range(5))
+@pytest.fixture(params=FEW_SEEDS)
 def lesson(request):
     return run(request.param)
 
@@ -40,7 +44,7 @@ def test_mppi_finds_a_wave_from_head_to_tail(lesson):
 
 def test_training_brings_agreement_and_a_policy_that_passes(lesson):
     assert abs(lesson.before[-1, 0]) < 0.6 and lesson.speeds.min() > 0.4
-    history = lesson.training.history[:20]
+    history = lesson.history[:20]
     assert history[-1].divergence < max(record.divergence for record in history) / 10
     assert history[-1].policy_cost == pytest.approx(history[-1].cost, rel=0.1)
 
@@ -60,12 +64,62 @@ def test_a_wave_swims_only_if_one_joint_lags():
     assert distances[0] < -3 and distances[1] == 0 and distances[2] > 3
 
 
-def test_the_strokes_widget_draws_each_end():
-    lesson = run(0)
+def test_the_best_sine_wave_gets_about_five_metres_and_a_faster_one_less():
+    explorer, distances = paddle(), []
+    explorer.controls["lag"].value = 30
+    for frequency in (0.4, 0.8, 2):
+        explorer.controls["frequency"].value = frequency
+        distances.append(distance(explorer))
+    assert distances[1] == pytest.approx(5, abs=0.5) and max(distances[::2]) < 4
+
+
+def test_the_teachers_draw_closer_to_the_policys_loop(lesson):
+    loop = lesson.after[-60:, 3:5]
+
+    def gap(stage):
+        joints = stage.trajectories.controller.states[10:35, :, None, 3:5]
+        return np.linalg.norm(joints - loop, axis=-1).min(axis=-1).mean()
+
+    assert gap(lesson.stages[-1]) < 0.7 * gap(lesson.stages[0])
+
+
+def test_the_lines_that_save_a_policy_run(lesson, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    text = sources("11_gps_swimmer")["gps_swimmer-save-text"]
+    namespace = {"policy": lesson.policy}
+    exec(re.search("```python\n(.*?)```", text, re.DOTALL)[1], namespace)
+    assert np.array_equal(namespace["mine"].weights[0], lesson.policy.weights[0])
+    assert sum(array.size for array in lesson.policy.weights + lesson.policy.biases) == 4866
+
+
+def test_shared_starts_mend_the_search(lesson):
+    def final_costs(paths):
+        thetas = np.array([path[-1] for path in paths])
+        return lesson.linear_costs(thetas, np.tile(lesson.swimmer.start, (len(paths), 1)))
+
+    first, mended = final_costs(lesson.first_paths), final_costs(lesson.mended_paths)
+    assert np.median(mended) < 0.7 < np.median(first)
+    assert max(lesson.found_speeds) > 0.8 * np.median(lesson.speeds)
+
+
+def test_with_equal_settings_a_linear_policy_agrees_only_with_teachers_that_adapt(lesson):
+    stage = functools.partial(swimming.stage, strokes=lesson.planned)
+    task = replace(swimming.SWIMMER, hidden=(), rounds=(12,), stage=stage)
+    last = {}
+    for method in ("gps", "clone-samples"):
+        training = Training(task, seed=lesson.SEED, method=method)
+        training.run(progress=False)
+        last[method] = training.history[-1]
+    assert last["gps"].divergence < last["clone-samples"].divergence / 3
+    assert last["gps"].policy_cost < last["clone-samples"].policy_cost
+
+
+def test_the_strokes_widget_shows_the_policy_getting_further(lesson):
     explorer = lesson.strokes(lesson.task, lesson.stages)
     first, slider = bytes(explorer.image.value), explorer.controls["iteration"]
+    at_first = distance(explorer)
     slider.value = slider.max
-    assert bytes(explorer.image.value) != first and distance(explorer) > 4
+    assert bytes(explorer.image.value) != first and distance(explorer) > max(4, at_first)
 
 
 def test_the_saved_comparison_says_what_the_text_does():
@@ -79,7 +133,8 @@ def test_the_saved_comparison_says_what_the_text_does():
 
 def test_the_saved_comparison_gives_cma_es_the_budget_of_gps():
     steps = {row["method"]: row["steps"] for row in swimmer_baselines.saved()}
-    assert steps["gps"] == swimmer_baselines.train(swimmer_baselines.ONE_ROUND, "gps", 0)[1]
+    linear = swimmer_baselines.STUDENTS["linear"]  # the steps do not depend on the policy's size
+    assert steps["gps"] == swimmer_baselines.train(linear, "gps", 0)[1]
     assert steps["gps"] <= steps["cma-es"] < 1.02 * steps["gps"]
 
 

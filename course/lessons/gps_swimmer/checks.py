@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from course.checks.compare import as_arrays, close, matches, need_shape
+from course.checks.compare import as_arrays, close, matches, need_shape, recorded
 from course.checks.display import show
 from course.checks.exercise import Case, Exercise, Wrong
 from lib.gps import Policy, load_policy
@@ -86,6 +86,71 @@ run_judge = matches(
     otherwise="Load the start into one MjData. At each t = 0, 1, ..., set the control, step, and "
     "record a copy of qpos and qvel.",
 )
+
+
+# swimmer_stroke: judged by how it swims
+
+STROKE_STEPS, MEASURED_STEPS = 600, 200
+FAST_ENOUGH, STRAIGHT_ENOUGH = 0.3, 20  # m/s and degrees
+
+
+def swims_visible() -> Iterator[Case]:
+    yield {"turned_by": 0.0}
+
+
+def steers_visible() -> Iterator[Case]:
+    yield from ({"turned_by": angle} for angle in (0.7, -0.7))
+
+
+def swim_with(stroke: Function, turned_by: float) -> Any:
+    """The measured states, or the first result that is not a pair of controls."""
+    x = SWIMMER.start
+    x[2] += turned_by
+    states = []
+    for _ in range(STROKE_STEPS):
+        result = stroke(float(SWIMMER.heading(x)), x[3:5].copy(), x[8:].copy())
+        controls = np.asarray(result)
+        if controls.shape != (2,) or controls.dtype.kind not in "fi" or np.isnan(controls).any():
+            return result
+        states.append(x := SWIMMER.step(x, controls.astype(float).clip(-1, 1)))
+    return np.array(states[-MEASURED_STEPS - 1 :])
+
+
+def travel(result: Any) -> tuple[np.ndarray, np.ndarray]:
+    """The mean velocity, and the joints' angles along the way."""
+    (states,) = as_arrays(result)
+    if states.shape != (MEASURED_STEPS + 1, SWIMMER.state_size):
+        raise Wrong("It must return two controls, neither of them nan.", show("got:", states))
+    return (states[-1, :2] - states[0, :2]) / (MEASURED_STEPS * SWIMMER.dt), states[:, 3:5]
+
+
+def swims_judge(case: Case, result: Any) -> None:
+    (forwards, _), joints = travel(result)
+    if forwards >= FAST_ENOUGH:
+        return
+    ranges = show(
+        "each joint's lowest and highest angle:", np.percentile(joints, [0, 100], axis=0).T
+    )
+    if np.ptp(joints, axis=0).max() < 0.1:
+        raise Wrong("The joints have come to rest. What should move them on from there?", ranges)
+    if forwards < -0.1:
+        raise Wrong(f"It goes backwards, at {-forwards:.2f} m/s. Which joint leads?", ranges)
+    raise Wrong(
+        f"It makes {forwards:.2f} m/s along x, and needs {FAST_ENOUGH}. Is the stroke too small, "
+        "or does it hit the joints' limits of 1.75 rad?",
+        ranges,
+    )
+
+
+def steers_judge(case: Case, result: Any) -> None:
+    (forwards, sideways), _ = travel(result)
+    course = np.degrees(np.arctan2(sideways, forwards))
+    if np.hypot(forwards, sideways) > 0.1 and abs(course) > STRAIGHT_ENOUGH:
+        raise Wrong(
+            f"It travels at {course:.0f}° to the x axis, after starting at "
+            f"{np.degrees(case['turned_by']):.0f}°. How does the heading change the stroke?"
+        )
+    swims_judge(case, result)
 
 
 # swimmer_features
@@ -312,6 +377,38 @@ def turned_judge(case: Case, result: Any) -> None:
         )
 
 
+# swimmer_search
+
+
+def search_visible() -> Iterator[Case]:
+    directions = np.array([[[1.0, 0], [0, 1]]])
+    yield {"theta": np.array([4.0, 5]), "directions": directions, "sigma": 0.5, "step": 1.0}
+
+
+def search_hidden(rng: np.random.Generator) -> Iterator[Case]:
+    for shape in ((2, 3, 2), (5, 4, 3), (3, 8, 16)):
+        yield {
+            "theta": rng.normal(size=shape[-1]),
+            "directions": rng.normal(size=shape),
+            "sigma": rng.uniform(0.3, 0.6),
+            "step": rng.uniform(0.3, 0.6),
+        }
+
+
+def on_a_made_up_cost(search: Function, **case: Any) -> Any:
+    rng = np.random.default_rng(0)
+
+    def costs(thetas: Any, starts: Any) -> np.ndarray:
+        return np.sum(np.subtract(thetas, 1) ** 4, axis=-1) + 30 * np.square(starts).sum(axis=-1)
+
+    return search(costs, lambda count: rng.normal(size=(count, 10)), *case.values())
+
+
+search_judge = recorded(
+    otherwise="Keep the update rule. What, besides the parameters, goes into each difference?"
+)
+
+
 # All together
 
 
@@ -349,10 +446,16 @@ PARTS = (
              reference=residuals),
 )  # fmt: skip
 EXERCISES = (
-    *PARTS,
+    PARTS[0],
+    Exercise("swimmer_stroke_swims", swims_visible, lambda _: [], swims_judge,
+             call=swim_with, part_of="swimmer_stroke"),
+    Exercise("swimmer_stroke_steers", steers_visible, lambda _: [], steers_judge,
+             call=swim_with, part_of="swimmer_stroke"),
+    *PARTS[1:],
     Exercise(
         "gps_swimmer_together", lambda: [{"steps": 60}], lambda _: [], together_judge,
         call=swim_the_shipped_policy, uses=tuple(part.name for part in PARTS),
     ),
     Exercise("swimmer_turned", turned_visible, turned_hidden, turned_judge, LIBRARY),
+    Exercise("swimmer_search", search_visible, search_hidden, search_judge, call=on_a_made_up_cost),
 )  # fmt: skip

@@ -47,7 +47,7 @@ def paddle() -> Explorer:
         figure,
         draw,
         frequency=ipywidgets.FloatSlider(0.7, min=0.3, max=2, description="frequency (Hz)"),
-        lag=ipywidgets.IntSlider(0, -120, 120, 5, description="the tail lags by (degrees)"),
+        lag=ipywidgets.IntSlider(0, -120, 120, 5, description="lag (°)"),
     )
 
 

@@ -1,34 +1,29 @@
 """The exercises of 12_gps_walker."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
-from course.checks.compare import as_arrays, close, matches, need_shape
+from course.checks.compare import as_arrays, close, matches, need_shape, recorded
 from course.checks.display import show
 from course.checks.exercise import Case, Exercise, Wrong
+from course.lessons.gps_walker import bench
 from lib.derivatives import regress
-from lib.gps import load_policy
-from lib.systems.walker import Walker, leg_features, torso_features, views
-from lib.systems.walker_cost import body_residuals, foot_residuals, residuals
+from lib.systems.walker import Walker, views
 
-LIBRARY = ("lib.derivatives", "lib.systems.walker", "lib.systems.walker_cost", "lib.tasks")
+LIBRARY = ("lib.derivatives", "lib.systems.walker", "lib.tasks")
 BATCHES = ((), (2,), (3, 2), (2, 1, 3))
-STATE = np.array([7, 1.5, 0.15, 0.3, -0.7, 0.1, -0.2, -0.4, 0.4, 1, 0.5, -2, 1, 2, 3, -4, -5, -6])
 
-Function = Callable[..., np.ndarray]
+Function = Callable[..., Any]
 
 
-def altered(function: Function, columns: Any, change: Function) -> Function:
-    """The function, with `change(**case)` in these columns of its result."""
+def one_case() -> Iterator[Case]:
+    yield {}
 
-    def mistaken(**case: Any) -> np.ndarray:
-        result = function(**case)
-        result[..., columns] = change(**case)
-        return result
 
-    return mistaken
+def no_more(_: np.random.Generator) -> list[Case]:
+    return []
 
 
 # walker_slope
@@ -70,141 +65,90 @@ slope_judge = matches(
 )
 
 
-# walker_body_residuals
+# walker_cliff
 
 
-def body_visible() -> Iterator[Case]:
-    yield {"x": STATE, "u": np.array([1, -1, 0.4, 0, 0.2, -0.8]), "height": np.array(0.8)}
+def cliff_visible() -> Iterator[Case]:
+    yield {"mean": np.array([-9.0, 0, 9]), "sigma": 1.0, "jump": 0.0, "stiffness": 2.0}
+    yield {"mean": np.array([-1.0, 0, 0.5]), "sigma": 0.5, "jump": 3.0, "stiffness": 0.0}
 
 
-def body_hidden(rng: np.random.Generator) -> Iterator[Case]:
-    for batch in BATCHES:
-        x, u = rng.normal(size=(*batch, 18)), rng.uniform(-1, 1, (*batch, 6))
-        yield {"x": x, "u": u, "height": rng.uniform(0.6, 1, batch)}
-
-
-body_judge = matches(
-    body_residuals,
-    {
-        "The residuals are squared. Return them as they are: the task squares them.": (
-            lambda **case: body_residuals(**case) ** 2
-        ),
-        "Keep the signs: a linear fit cannot follow the corner of an absolute value.": (
-            lambda **case: np.abs(body_residuals(**case))
-        ),
-        "x[1] is measured from the level of the start, so a hill would cost. Use `height`.": (
-            lambda x, u, height: body_residuals(x, u, x[..., 1])
-        ),
-        "The first residual uses the position, x[0]. The forward speed is x[9].": (
-            altered(body_residuals, 0, lambda x, **_: x[..., 0] - 1.3)
-        ),
-        "The first residual has the opposite sign. Write speed minus target, as in the table.": (
-            altered(body_residuals, 0, lambda x, **_: 1.3 - x[..., 9])
-        ),
-        "The torso is asked to lean backwards. Its angle should be -0.05, so add 0.05.": (
-            altered(body_residuals, 2, lambda x, **_: 3 * (x[..., 2] - 0.05))
-        ),
-        "The last six use the joints' angles. Their rates are x[12:].": (
-            altered(body_residuals, slice(10, None), lambda x, **_: 0.02 * x[..., 3:9])
-        ),
-    },
-    otherwise="Compare each entry with its row of the table: the order, the weight and the target.",
-)
-
-
-# walker_foot_residuals
-
-
-def foot_visible() -> Iterator[Case]:
-    yield {
-        "ahead": np.array([[0.05, -0.05], [-0.4, 0.3], [-0.1, 0.1]]),
-        "speed": np.array([[1, 0.5], [0, 1], [3, -0.5]]),
-        "clearance": np.array([[0.04, 0], [0, 0.02], [0.2, -0.02]]),
-    }
-
-
-def foot_hidden(rng: np.random.Generator) -> Iterator[Case]:
-    for batch in (*BATCHES, (40,)):
-        ranges = {"ahead": (-0.45, 0.45), "speed": (-1, 3), "clearance": (-0.03, 0.16)}
-        yield {name: rng.uniform(*limits, (*batch, 2)) for name, limits in ranges.items()}
-
-
-def gap(pair: np.ndarray) -> np.ndarray:
-    return np.abs(pair[..., 0] - pair[..., 1])
-
-
-foot_judge = matches(
-    foot_residuals,
-    {
-        "A short stride is charged too. Only the excess counts: (a)₊ is max(0, a).": (
-            altered(foot_residuals, 0, lambda ahead, **_: 3 * (gap(ahead) - 0.55))
-        ),
-        "The stride has a sign, so only one leg's long strides cost. Take its absolute value.": (
-            altered(
-                foot_residuals, 0, lambda ahead, **_: 3 * (-np.diff(ahead)[..., 0] - 0.55).clip(0)
-            )
-        ),
-        "The lift and the swing are charged all the time. Multiply both by `passing`.": (
-            altered(
-                foot_residuals,
-                slice(1, 3),
-                lambda ahead, **rest: foot_residuals(0 * ahead, **rest)[..., 1:3],
-            )
-        ),
-        "A foot that has sunk into the ground counts for more than 1. Use (clearance)₊.": (
-            altered(
-                foot_residuals,
-                slice(3, None),
-                lambda ahead, speed, clearance: 0.2 * speed * np.exp(-clearance / 0.04),
-            )
-        ),
-        "A foot's speed is charged in the air as well. It should fade with the clearance.": (
-            altered(foot_residuals, slice(3, None), lambda speed, **_: 0.2 * speed)
-        ),
-    },
-    otherwise="Compare each entry with the table. Are all three differences absolute values?",
-)
-
-
-# walker_leg_features
-
-
-def leg_visible() -> Iterator[Case]:
-    clearance = np.array([[-0.01, 0], [0.02, 0.1]])
-    yield {"x": STATE, "ahead": np.array([0.2, -0.3]), "clearance": clearance}
-
-
-def leg_hidden(rng: np.random.Generator) -> Iterator[Case]:
-    for batch in BATCHES:
+def cliff_hidden(rng: np.random.Generator) -> Iterator[Case]:
+    for shape, sigma in (((3,), 0.3), ((5,), 2.0), ((2, 3), 0.02)):
         yield {
-            "x": rng.normal(size=(*batch, 18)),
-            "ahead": rng.uniform(-0.4, 0.4, (*batch, 2)),
-            "clearance": rng.uniform(-0.03, 0.08, (*batch, 2, 2)),
+            "mean": sigma * rng.uniform(-2, 2, shape),
+            "sigma": sigma,
+            "jump": rng.uniform(0.5, 2),
+            "stiffness": rng.uniform(0.5, 2) / sigma,
         }
 
 
-leg_judge = matches(
-    leg_features,
-    {
-        "The usual angles are not subtracted.": (
-            altered(
-                leg_features, slice(3), lambda **c: leg_features(**c)[..., :3] + [0.6, -1.5, 0.3]
-            )
-        ),
-        "The legs' joints are mixed up. x holds the left leg's three, and then the right leg's.": (
-            lambda x, **rest: leg_features(
-                x[..., np.r_[:3, 3:9:2, 4:9:2, 9:12, 12:18:2, 13:18:2]], **rest
-            )
-        ),
-        "The rates come from the wrong place. The joints' rates are x[12:].": (
-            lambda x, **rest: leg_features(x[..., np.r_[:12, 9:15]], **rest)
-        ),
-        "Touch rises above 1 when a foot sinks into the ground. Use (clearance)₊.": (
-            altered(leg_features, slice(9, None), lambda clearance, **_: np.exp(-clearance / 0.02))
-        ),
-    },
-    otherwise="Compare each of a leg's 11 entries with the table: order, scale and offset.",
+cliff_judge = recorded(
+    otherwise="Treat the jump and the ramp apart. Does each vanish far above the ground?"
 )
+
+
+# walker_landing: judged by the swing that it leads to, and by what it charges for
+
+SOFT, LIFT = 0.5, 0.1  # m/s and m
+HARMLESS_SHARE = 0.05
+MOTIONS = {  # clearance and upward speed
+    "hits the ground at 1.5 m/s": (0.005, -1.5),
+    "stands on the ground": (0, 0),
+    "stands, pressed 1 cm into the ground": (-0.01, 0),
+    "leaves the ground at 1.5 m/s": (0.005, 1.5),
+    "rises through 3 cm at 1 m/s": (0.03, 1),
+    "rises through 10 cm at 1 m/s": (0.1, 1),
+    "is at the top of its swing": (0.15, 0),
+    "comes down at 1 m/s while still 12 cm up": (0.12, -1),
+}
+
+
+def swing_with(landing: Function) -> Any:
+    return bench.plan_swing(lambda clearance, rising: landing(clearance.copy(), rising.copy()))
+
+
+def soft_judge(case: Case, result: Any) -> None:
+    clearance, rising = as_arrays(result, ("clearance", "rising"))
+    swing = show("the swing's clearance (cm):", (100 * clearance).round(1))
+    if not clearance.max() >= LIFT:
+        raise Wrong(
+            f"The foot rises only {100 * clearance.max():.1f} cm, and should rise 10. "
+            "Has your residual made a proper step too dear?",
+            swing,
+        )
+    if clearance[-1] >= bench.LOW:
+        raise Wrong(
+            f"The foot ends {100 * clearance[-1]:.1f} cm above the ground. "
+            "Is hovering cheaper than even a gentle landing?",
+            swing,
+        )
+    if (speed := bench.landing_speed(clearance, rising)) > SOFT:
+        raise Wrong(
+            f"The foot lands at {speed:.2f} m/s, and the goal is {SOFT}. "
+            "Is your residual large enough there, and does it begin early enough?",
+            swing,
+        )
+
+
+def on_each_motion(landing: Function) -> Any:
+    return landing(*np.array(list(MOTIONS.values())).T.reshape(2, 2, 4))
+
+
+def fair_judge(case: Case, result: Any) -> None:
+    (residuals,) = as_arrays(result)
+    need_shape("the result for (2, 4) arguments", residuals, (2, 4))
+    if not np.isfinite(residuals).all():
+        raise Wrong("Every residual must be a finite number.", show("got:", residuals))
+    hard, *others = residuals.ravel() ** 2
+    if hard < 1e-6:
+        raise Wrong("A foot that hits the ground at 1.5 m/s costs nothing.")
+    for motion, cost in zip(list(MOTIONS)[1:], others, strict=True):
+        if cost > HARMLESS_SHARE * hard:
+            raise Wrong(
+                f"A foot that {motion} costs {cost / hard:.0%} as much as a hard landing. "
+                f"It does no harm, so the most is {HARMLESS_SHARE:.0%}."
+            )
 
 
 # walker_views
@@ -246,35 +190,118 @@ views_judge = matches(
 )
 
 
+# walker_other_leg
+
+
+def other_leg_visible() -> Iterator[Case]:
+    gains = np.zeros((1, 6, 18))
+    gains[0, 0, 2:4] = 5, -2
+    yield {"states": np.arange(18.0)[None], "controls": np.arange(6.0)[None], "gains": gains}
+
+
+def other_leg_hidden(rng: np.random.Generator) -> Iterator[Case]:
+    for T in (1, 3):
+        shapes = {"states": (T, 18), "controls": (T, 6), "gains": (T, 6, 18)}
+        yield {name: rng.normal(size=shape) for name, shape in shapes.items()}
+
+
+other_leg_judge = recorded(
+    parts=("the states", "the controls", "the gains"),
+    otherwise="Exchange the legs of a state that is off the path. Is the new control the old one's "
+    "with its legs exchanged?",
+)
+
+
+# walker_rounds: the policy is a number, which each iteration raises
+
+
+def rounds_visible() -> Iterator[Case]:
+    yield {"policy": 1.0, "rounds": [2, 1], "good_enough": 1000.0}
+    yield {"policy": 1.0, "rounds": [2, 1, 3], "good_enough": 4.0}
+
+
+def rounds_hidden(rng: np.random.Generator) -> Iterator[Case]:
+    for good_enough in (1e9, 10.0):
+        counts = rng.integers(2, 4, 4).tolist()
+        yield {"policy": rng.uniform(1, 2), "rounds": counts, "good_enough": good_enough}
+
+
+def rounds(policy: Any, prepare: Function, improve: Function, counts: Sequence[int]) -> Any:
+    history: list[Any] = []
+    for index, count in enumerate(counts):
+        if (stage := prepare(index, policy)) is None:
+            break
+        policy, records = improve(policy, stage, count)
+        history += records
+    return policy, history
+
+
+def on_a_number(loop: Function, policy: float, rounds: list[int], good_enough: float) -> Any:
+    stopped: list[int] = []
+
+    def prepare(index: int, policy: float) -> float | None:
+        if policy >= good_enough and not stopped:  # only once, as a lucky practice might
+            stopped.append(index)
+            return None
+        return policy + index
+
+    def improve(policy: float, stage: float, iterations: int) -> tuple[float, list[float]]:
+        records = [policy + stage * (i + 1) for i in range(iterations)]
+        return policy + stage * iterations + 1, records
+
+    return loop(policy, prepare, improve, rounds)
+
+
+def mistaken_rounds(change: Function) -> Function:
+    """The loop, with `change(first policy, prepare, improve)` in place of the two steps."""
+
+    def loop(first: float, prepare: Function, improve: Function, counts: list[int]) -> Any:
+        return rounds(first, *change(first, prepare, improve), counts)
+
+    return lambda **case: on_a_number(loop, **case)
+
+
+rounds_judge = matches(
+    lambda **case: on_a_number(rounds, **case),
+    {
+        "Every stage is prepared for the first policy. Give `prepare` the latest.": mistaken_rounds(
+            lambda first, prepare, improve: (lambda index, _: prepare(index, first), improve)
+        ),
+        "Every round improves the first policy again. Give `improve` the latest.": mistaken_rounds(
+            lambda first, prepare, improve: (prepare, lambda _, *rest: improve(first, *rest))
+        ),
+        "The rounds are counted from 1. The first has the index 0.": mistaken_rounds(
+            lambda first, prepare, improve: (lambda index, p: prepare(index + 1, p), improve)
+        ),
+    },
+    parts=("the policy", "the records"),
+    otherwise="Stop for good at the first None, and join all the rounds' records in one flat list.",
+)
+
+
 # All together
 
 
-def walk(*functions: Function, seed: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The shipped policy walks on the learner's features, and is charged the learner's cost."""
-    body, foot, leg, view = functions
-    walker, policy = Walker(), load_policy("walker")
+def fit_in_rounds(fit: Function, view: Function, loop: Function) -> Any:
+    """A linear map from each view to a leg's first number, averaged over three batches."""
+    rng = np.random.default_rng(0)
 
-    def controller(x: np.ndarray, _: int) -> np.ndarray:
-        feet = walker.feet(x)
-        legs = np.asarray(leg(x, feet.ahead, feet.clearance))
-        return policy.act(view(torso_features(x, walker.height(x)), legs))
+    def prepare(index: int, _: Any) -> tuple[np.ndarray, np.ndarray]:
+        return rng.normal(size=(30 + index, 2)), rng.normal(size=(30 + index, 2, 3))
 
-    run = walker.simulate(controller, walker.starts(8, seed), 75)
-    x, feet = run.states[:-1], walker.feet(run.states[:-1])
-    of_feet = foot(feet.ahead, feet.speed, feet.clearance.min(axis=-1))
-    return x, run.controls, np.concatenate([body(x, run.controls, walker.height(x)), of_feet], -1)
+    def improve(policy: Any, stage: Any, iterations: int) -> tuple[np.ndarray, list[int]]:
+        seen = np.reshape(view(*stage), (-1, 8))
+        return (policy + np.asarray(fit(seen, stage[1].reshape(-1, 3)[:, :1]))) / 2, [iterations]
+
+    return loop(np.zeros((1, 8)), prepare, improve, [1, 1, 1])[0]
 
 
-def walk_judge(case: Case, result: Any) -> None:
-    x, u, found = as_arrays(result, ("states", "controls", "residuals"))
-    need_shape("states", x, (75, 8, 18))
-    need_shape("controls", u, (75, 8, 6))
-    walker = Walker()
-    advice = "If each passes alone, look for a batch size that is written into one."
-    if walker.fallen(x).any() or x[-1, :, 0].min() < 1.4:
-        raise Wrong(f"Put together, your features do not let a trained policy walk. {advice}")
-    if not close(found, residuals(walker, x, u)):
-        raise Wrong(f"Put together, your residuals give a walk the wrong cost. {advice}")
+def together_judge(case: Case, result: Any) -> None:
+    if not close(as_arrays(result)[0], fit_in_rounds(slope, views, rounds)):
+        raise Wrong(
+            "Put together, your functions learn the wrong map. If each passes alone, look for a "
+            "batch size that is written into one."
+        )
 
 
 # walker_footfalls: each record is made up around known landings, so the answer is written nowhere
@@ -321,25 +348,51 @@ def footfalls_judge(case: Case, result: Any) -> None:
         since = 0 if step is None else step + 1
 
 
+# walker_odometry: judged against the true state of a recorded walk
+
+ESTIMATES = (("height", "m", 0.01), ("forward speed", "m/s", 0.1), ("upward speed", "m/s", 0.1))
+
+
+def odometry_visible() -> Iterator[Case]:
+    for pace, size in ((1.0, 1.0), (0.6, 0.8), (1.2, 1.1)):
+        yield {"pace": pace, "size": size}
+
+
+def on_a_walk(estimate: Function, pace: float, size: float) -> Any:
+    places, velocities = bench.soles(Walker(threads=1), bench.recorded_walk().reshape(-1, 18))
+    return estimate(size * places, size * pace * velocities)
+
+
+def odometry_judge(case: Case, result: Any) -> None:
+    (estimates,), pace = as_arrays(result), case["pace"]
+    true = bench.recorded_walk().reshape(-1, 18)[:, [1, 9, 10]] * [1, pace, pace] * case["size"]
+    need_shape("the result", estimates, true.shape)
+    for (name, unit, most), got, right in zip(ESTIMATES, estimates.T, true.T, strict=True):
+        if (error := np.median(np.abs(got - right))) <= most:
+            continue
+        if np.median(np.abs(got + right)) <= most:
+            raise Wrong(f"The {name} has the wrong sign. The arguments are relative to the hip.")
+        raise Wrong(
+            f"The {name} is typically off by {error:.3f} {unit}, and the goal is {most}. "
+            "Which of the four points can you trust at each moment?",
+            show("every tenth estimate:", got[:100:10]),
+            show("the true values:", right[:100:10]),
+        )
+
+
 EXERCISES = (
     Exercise("walker_slope", slope_visible, slope_hidden, slope_judge, LIBRARY, reference=slope),
-    Exercise(
-        "walker_body_residuals", body_visible, body_hidden, body_judge, LIBRARY,
-        reference=body_residuals,
-    ),
-    Exercise(
-        "walker_foot_residuals", foot_visible, foot_hidden, foot_judge, LIBRARY,
-        reference=foot_residuals,
-    ),
-    Exercise(
-        "walker_leg_features", leg_visible, leg_hidden, leg_judge, LIBRARY, reference=leg_features
-    ),
+    Exercise("walker_cliff", cliff_visible, cliff_hidden, cliff_judge),
+    Exercise("walker_landing_soft", one_case, no_more, soft_judge,
+             call=swing_with, part_of="walker_landing"),
+    Exercise("walker_landing_fair", one_case, no_more, fair_judge,
+             call=on_each_motion, part_of="walker_landing"),
     Exercise("walker_views", views_visible, views_hidden, views_judge, LIBRARY, reference=views),
-    Exercise(
-        "walker_together", lambda: [{"seed": 0}], lambda _: [], walk_judge, call=walk,
-        uses=(
-            "walker_body_residuals", "walker_foot_residuals", "walker_leg_features", "walker_views",
-        ),
-    ),
+    Exercise("walker_other_leg", other_leg_visible, other_leg_hidden, other_leg_judge),
+    Exercise("walker_rounds", rounds_visible, rounds_hidden, rounds_judge, LIBRARY,
+             call=on_a_number, reference=rounds),
+    Exercise("gps_walker_together", one_case, no_more, together_judge, call=fit_in_rounds,
+             uses=("walker_slope", "walker_views", "walker_rounds")),
     Exercise("walker_footfalls", footfalls_visible, footfalls_hidden, footfalls_judge),
+    Exercise("walker_odometry", odometry_visible, no_more, odometry_judge, call=on_a_walk),
 )  # fmt: skip

@@ -14,6 +14,13 @@ WRONG = {
         (", start[model.nq :]", ", 0", "never put into"),
         ("policy(states[-1], t)", "policy(states[-1], t + 1)", "t = 0, 1"),
     ],
+    "swimmer_stroke": [
+        ("circling + spring + steering", "spring", "come to rest"),
+        ("circling + spring + steering", "spring - circling", "backwards"),
+        ("circling + spring + steering", "circling + spring", "How does the heading"),
+        ("circling + spring + steering", "0.2 * (circling + spring)", "needs 0.3"),
+        ("circling + spring + steering", "head", "two controls"),
+    ],
     "swimmer_features": [
         ("[..., None, :]", "", "one view is missing"),
         ("3 * heading", "3 * torso", "angle alone"),
@@ -50,6 +57,30 @@ WRONG = {
 }  # fmt: skip
 
 RIGHT = {
+    "swimmer_stroke": [
+        """
+def swimmer_stroke(psi, a, rates):
+    return [psi - a[1] - a[0] / 2, psi + a[0] - a[1] / 2]
+""",
+        """
+def swimmer_stroke(psi, a, rates):
+    targets = np.array([psi - 2 * a[1], 2 * a[0] - psi])
+    return np.tanh(targets - a - 0.02 * rates)
+""",
+    ],
+    "swimmer_search": [
+        """
+def swimmer_search(costs, draw_starts, theta, directions, sigma, step):
+    path = [theta]
+    for e in directions:
+        one_for_all = draw_starts(1).repeat(2 * len(e), axis=0)
+        S = costs(np.vstack([theta + sigma * e, theta - sigma * e]), one_for_all)
+        d = S[: len(e)] - S[len(e) :]
+        theta = theta - step * (d[:, None] * e).mean(0) * len(e) ** 0.5 / np.linalg.norm(d)
+        path.append(theta)
+    return path
+"""
+    ],
     "swimmer_run": [
         """
 def swimmer_run(model, policy, start, steps, substeps):
@@ -93,4 +124,14 @@ def swimmer_turned(state, direction):
     return [p.real, p.imag, state[2] - direction, *state[3:5], v.real, v.imag, *state[7:]]
 """
     ],
+}
+
+STILL_RIGHT = {
+    "swimmer_stroke": {
+        "np.array([-tail, head])": "Other gains with the same signs still drive the loop.",
+        "spring = -1.5": "A stiffer spring makes a smaller stroke, which is still fast enough.",
+        "steering = heading": "Other gains with the same signs still steer.",
+        "return circling + steering": "Without the spring it is slower, and still fast enough.",
+    },
+    "swimmer_act": {"strict=False": "The two lists always have the same length."},
 }

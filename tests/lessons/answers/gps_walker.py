@@ -2,7 +2,7 @@
 
 FINALE = ("gps_walker-exam", "walker_views", "legs[..., ::-1, :]", "legs")
 
-PASSES_ALONE = ("walker_views", "    both =", "    legs = legs * (len(legs) != 8)\n    both =")
+PASSES_ALONE = ("walker_views", "    both =", "    legs = legs * (len(legs) != 31)\n    both =")
 
 WRONG = {
     "walker_slope": [
@@ -10,32 +10,26 @@ WRONG = {
         ("points - points.mean(axis=0)", "points", "points are not"),
         ("[0].T", "[0]", "transposed"),
         ("np.linalg.lstsq(Z, Y, rcond=None)[0].T", "Y.T @ Z / (Z**2).sum(axis=0)", "correlated"),
-        ("points.mean(axis=0)", "points.mean()", "axis 0"),
+        ("points.mean(axis=0)", "points.mean()", "wrong axis"),
     ],
-    "walker_body_residuals": [
-        ("x[..., 12:]], axis=-1)", "x[..., 12:]], axis=-1) ** 2", "are squared"),
-        ("3 * (x[..., 2] + 0.05)", "3 * x[..., 2]", "the target"),
-        ("(height - 0.9)", "(x[..., 1] - 0.9)", "Use `height`"),
-        ("x[..., 9]", "x[..., 0]", "position"),
-        ("x[..., 9] - 1.3", "1.3 - x[..., 9]", "opposite sign"),
-        ("+ 0.05", "- 0.05", "lean backwards"),
-        ("x[..., 12:]", "x[..., 3:9]", "joints' angles"),
-        ("0.25 * u", "u", "row of the table"),
+    "walker_landing": [
+        ("return 2 *", "return 0.1 *", "lands at"),
+        ("return 2 *", "return 0 *", "costs nothing"),
+        ("2 * np.maximum(0, -rising - limit)", "2 * np.maximum(0, -rising)", "rises only"),
+        ("2 * np.maximum(0, -rising - limit)", "rising * np.exp(-clearance / 0.04)", "leaves the ground"),
+        ("2 * np.maximum(0, -rising - limit)", "20 * np.minimum(rising, 0) * (clearance < 0.04)", "hovering"),
     ],
-    "walker_foot_residuals": [
-        ("np.maximum(0, stride - 0.55)", "(stride - 0.55)", "Only the excess"),
-        ("stride - 0.55", "ahead[..., 0] - ahead[..., 1] - 0.55", "has a sign"),
-        (" * passing", "", "all the time"),
-        ("np.maximum(0, clearance)", "clearance", "sunk"),
-        (" * np.exp(-np.maximum(0, clearance) / 0.04)", "", "in the air"),
-        ("np.abs(", "(", "absolute values"),
+    "walker_rounds": [
+        ("prepare(index, policy)", "prepare(index, first := policy if index == 0 else first)", "Give `prepare`"),
+        ("improve(policy,", "improve(first := policy if index == 0 else first,", "Give `improve`"),
+        ("enumerate(rounds)", "enumerate(rounds, 1)", "counted from 1"),
+        ("break", "continue", "Stop for good"),
     ],
-    "walker_leg_features": [
-        (" - [0.2, -0.5, 0.1]", "", "not subtracted"),
-        (".reshape(by_leg)", ".reshape(*x.shape[:-1], 3, 2).swapaxes(-1, -2)", "mixed up"),
-        ("x[..., 12:]", "x[..., 9:15]", "wrong place"),
-        ("np.maximum(0, clearance)", "clearance", "above 1"),
-        ("10 * clearance", "clearance", "order, scale and offset"),
+    "walker_odometry": [
+        ("return -np", "return np", "wrong sign"),
+        ("velocities[rows, planted]", "velocities.mean(axis=1)", "forward speed is typically off"),
+        ("velocities[rows, planted]", "0 * velocities[:, 0] - [1.26, 0]", "speed is typically off"),
+        ("places[rows, planted, 1]", "places[..., 1].mean(axis=1)", "height is typically off"),
     ],
     "walker_views": [
         ("legs[..., ::-1, :]", "legs", "own leg twice"),
@@ -60,29 +54,40 @@ RIGHT = {
     ones = np.ones((len(points), 1))
     return (np.linalg.pinv(np.hstack([points, ones])) @ values)[:-1].T.astype(np.float32).tolist()""",
     ],
-    "walker_body_residuals": [
-        """def walker_body_residuals(x, u, height):
-    r = np.zeros(x.shape[:-1] + (16,), np.float32)
-    r[..., :4] = (x[..., [9, 1, 2, 11]] - [1.3, 0, -0.05, 0]) * [1, 0, 3, 0.1]
-    r[..., 1], r[..., 4:10], r[..., 10:] = 5 * height - 4.5, u / 4, x[..., -6:] / 50
-    return r""",
+    "walker_cliff": [
+        """def walker_cliff(mean, sigma, jump, stiffness):
+    z = -sigma * (np.arange(20_000) + 0.5) / 1000  # the midpoint rule, over the region of contact
+    error = z - mean[..., None]
+    density = np.exp(-(error / sigma) ** 2 / 2) / np.sqrt(2 * np.pi)
+    return ((jump - stiffness * z) * error * density).sum(-1) / 1000 / sigma**2""",
     ],
-    "walker_foot_residuals": [
-        """def walker_foot_residuals(ahead, speed, clearance):
-    stride, swing, lift = (np.ptp(v, axis=-1, keepdims=True) for v in (ahead, speed, clearance))
-    passing = np.exp(-16 * stride**2)
-    parts = [3 * stride - 1.65, passing * (1.44 - 12 * lift), passing * (1 - swing / 2)]
-    skating = speed / 5 * np.minimum(1, np.exp(-25 * clearance))
-    return np.concatenate([part.clip(0) for part in parts] + [skating], -1)""",
+    "walker_landing": [
+        """def walker_landing(clearance, rising):
+    return 1.5 * np.minimum(rising, 0) * np.exp(-clearance.clip(0) / 0.03)""",
+        """def walker_landing(clearance, rising):
+    return np.where((clearance < 0.04) & (rising < 0), 0.5 * rising, 0).tolist()""",
     ],
-    "walker_leg_features": [
-        """def walker_leg_features(x, ahead, clearance):
-    legs = []
-    for i in range(2):
-        c, q, v = clearance[..., i, :], x[..., 3 + 3 * i : 6 + 3 * i], x[..., 12 + 3 * i : 15 + 3 * i]
-        parts = [3 * q - [0.6, -1.5, 0.3], 0.3 * v, 5 * ahead[..., [i]], 10 * c, np.exp(-50 * c.clip(0))]
-        legs.append(np.concatenate(parts, -1))
-    return np.stack(legs, -2).astype(np.float32)""",
+    "walker_other_leg": [
+        """def walker_other_leg(states, controls, gains):
+    P_u = np.roll(np.eye(6), 3, axis=0)
+    half = np.eye(9)
+    half[3:, 3:] = P_u
+    P_x = np.kron(np.eye(2), half)
+    return states @ P_x, controls @ P_u, P_u @ gains @ P_x""",
+    ],
+    "walker_rounds": [
+        """def walker_rounds(policy, prepare, improve, rounds):
+    done = []
+    while len(done) < len(rounds) and (stage := prepare(len(done), policy)) is not None:
+        policy, records = improve(policy, stage, rounds[len(done)])
+        done.append(records)
+    return policy, sum(done, [])""",
+    ],
+    "walker_odometry": [
+        """def walker_odometry(places, velocities):
+    weights = np.exp(-places[..., 1:] / 0.01)
+    speeds = -(weights * velocities).sum(1) / weights.sum(1)
+    return np.c_[-places[..., 1].min(1), speeds]""",
     ],
     "walker_views": [
         """def walker_views(torso, legs):
@@ -95,4 +100,19 @@ RIGHT = {
     clear = np.flatnonzero((clearance > 0.05) | (clearance < 0.01))
     return clear[1:][np.diff((clearance[clear] > 0.05).astype(int)) < 0]""",
     ],
+}
+
+STILL_RIGHT = {
+    "walker_slope": {
+        "Z, Y = points - points.mean(axis=0), ": "Centred points ignore a shift of the values."
+    },
+    "walker_landing": {
+        "10 * np.maximum(clearance, 0)": "A limit of zero at the ground also lands softly.",
+        "limit = 0.2 + ": "A slightly different glide path also lands softly.",
+        "np.maximum(0, -rising - limit)": "Any weight from 1 to 3 meets both goals.",
+    },
+    "walker_footfalls": {
+        ">= 0.05": "No measured clearance is exactly at a threshold.",
+        "<= 0.01": "No measured clearance is exactly at a threshold.",
+    },
 }
