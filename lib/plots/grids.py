@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import LinearSegmentedColormap, to_rgba
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import MaxNLocator, MultipleLocator
 
 from lib._support import validation
 from lib.mdp import actions
@@ -57,7 +57,8 @@ def plot_grid(
     ax.set(title=title, xlabel="column", ylabel="row")
     ax.grid(False)
     for axis in (ax.xaxis, ax.yaxis):
-        axis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
+        some = MaxNLocator("auto", integer=True, min_n_ticks=1)
+        axis.set_major_locator(MultipleLocator(1) if small else some)
     if small:
         _draw_cells(ax, world, grid if numbers and values is not None else None)
     elif values is not None:

@@ -9,6 +9,9 @@ import numpy as np
 from course.checks.compare import as_arrays, close, matches, need_shape
 from course.checks.display import show
 from course.checks.exercise import Case, Exercise, Wrong
+from course.lessons.gridworlds.deliveries import LARGEST_REWARD, MAPS, delivery
+from course.lessons.gridworlds.solving import backup, best_q, evaluate
+from course.lessons.gridworlds.trials import Row, record_trials
 from lib import tabular
 from lib.systems.gridworld import GridWorld
 
@@ -40,12 +43,8 @@ def leaking(case: Case) -> Case:
     return case | {"P": 0.9 * case["P"]}
 
 
-def mdp_of(P: np.ndarray, R: np.ndarray) -> tabular.MDP:
-    return tabular.MDP(P, R, ending=np.maximum(0, 1 - P.sum(axis=2)))
-
-
-def best_values(case: Case) -> np.ndarray:
-    return tabular.policy_iteration(mdp_of(case["P"], case["R"]), case["gamma"]).values
+def best_values(P: np.ndarray, R: np.ndarray, gamma: float) -> np.ndarray:
+    return best_q(P, R, gamma).max(axis=1)
 
 
 def rationed(function: Function, calls: int, advice: str) -> Function:
@@ -62,13 +61,6 @@ def rationed(function: Function, calls: int, advice: str) -> Function:
 
 
 # grid_evaluate
-
-
-def evaluate(P: np.ndarray, R: np.ndarray, policy: np.ndarray, gamma: float) -> np.ndarray:
-    """evaluate(P, R, policy, gamma) -> V"""
-    if np.shape(policy) != np.shape(R):
-        raise ValueError(f"policy must be (S, A) probabilities, got {np.shape(policy)}")
-    return tabular.evaluate_policy(mdp_of(P, R), policy, gamma)
 
 
 def evaluate_visible() -> Iterator[Case]:
@@ -123,13 +115,6 @@ evaluate_judge = matches(
 
 
 # grid_q
-
-
-def backup(P: np.ndarray, R: np.ndarray, V: np.ndarray, gamma: float) -> np.ndarray:
-    """backup(P, R, V, gamma) -> Q"""
-    if np.shape(V) != (len(R),):
-        raise ValueError(f"V must hold one number for each state, got {np.shape(V)}")
-    return R + gamma * (P @ V)
 
 
 def q_visible() -> Iterator[Case]:
@@ -247,7 +232,7 @@ def policy_hidden(rng: np.random.Generator) -> Iterator[Case]:
 
 
 def best_policy(evaluate: Any, backup: Any, greedy: Any, P: Any, R: Any, gamma: float) -> Any:
-    return share(ties(tabular.policy_iteration(mdp_of(P, R), gamma).q), 0.0)
+    return greedy(best_q(P, R, gamma))
 
 
 def policy_judge(case: Case, result: Any) -> None:
@@ -258,7 +243,7 @@ def policy_judge(case: Case, result: Any) -> None:
     need_shape("the policy", policy, R.shape)
     if not ((policy >= 0).all() and np.allclose(policy.sum(axis=1), 1, rtol=0, atol=1e-6)):
         raise Wrong("A policy's rows are probabilities that sum to 1.", show("got:", policy))
-    earned, best = evaluate(P, R, policy, gamma), best_values(case)
+    earned, best = evaluate(P, R, policy, gamma), best_values(P, R, gamma)
     if close(earned, best):
         return
     uniform = np.full(R.shape, 1 / R.shape[1])
@@ -288,6 +273,8 @@ def value_visible() -> Iterator[Case]:
     yield with_backup(tiny(gamma=0.0), 0.01)
     yield with_backup(tiny(gamma=0.9), 0.01)
     yield with_backup(tiny(gamma=0.9) | {"R": np.array([[-1.0, -2], [-4, -3]])}, 0.01)
+    apart = {"P": np.eye(3)[:, None], "R": np.array([[0.0], [0], [1]])}  # two settle at once
+    yield with_backup(apart | {"gamma": 0.9}, 0.01)
 
 
 def value_hidden(rng: np.random.Generator) -> Iterator[Case]:
@@ -298,7 +285,7 @@ def value_hidden(rng: np.random.Generator) -> Iterator[Case]:
 
 
 def swept(backup: Any, P: np.ndarray, R: np.ndarray, gamma: float, tol: float) -> np.ndarray:
-    return tabular.value_iteration(mdp_of(P, R), gamma, tol=tol).values
+    return best_values(P, R, gamma)
 
 
 def value_judge(case: Case, result: Any) -> None:
@@ -307,7 +294,7 @@ def value_judge(case: Case, result: Any) -> None:
     if V.shape == R.shape:
         raise Wrong("This is Q. Return V, with one number for each state.")
     need_shape("V", V, (len(R),))
-    best = best_values(case)
+    best = best_values(P, R, gamma)
     error = abs(V - best).max()
     if error <= tol + 2e-5 * abs(best).max():  # with room for float32
         return
@@ -315,8 +302,8 @@ def value_judge(case: Case, result: Any) -> None:
         diagnosis = "These are the values from before the last sweep. Return the newest."
     elif close(V, R.max(axis=1)):
         diagnosis = (
-            "It stops after one sweep. Measure the change before you replace V, and by its "
-            "absolute size: values can fall."
+            "It stops after one sweep. Is the change measured before V is replaced? Is it the "
+            "largest over the states, by absolute size?"
         )
     elif any(close(V, pick(backup(P, R, V, gamma), 1), 0.01) for pick in (np.mean, np.min, np.sum)):
         diagnosis = "A state's new value must be the largest of its Q-values."
@@ -328,6 +315,85 @@ def value_judge(case: Case, result: Any) -> None:
             "change decide when to stop, not a fixed number of sweeps."
         )
     raise Wrong(diagnosis, show("V should be", best), show("     but is", V))
+
+
+# grid_deadline: judged by what the plan earns
+
+
+def deadline_visible() -> Iterator[Case]:
+    yield tiny(steps=4)
+    yield corridor(4, prize=4.2, steps=4)
+
+
+def deadline_hidden(rng: np.random.Generator) -> Iterator[Case]:
+    for (S, A), steps in zip(SIZES, (1, 6, 3, 12), strict=True):
+        yield drawn(rng, S, A, steps=steps)
+    yield leaking(corridor(5, steps=8))
+    quitting = {"P": np.array([[[1.0], [0]]]), "R": np.array([[1.0, 1.5]])}  # action 1 ends it
+    yield quitting | {"steps": 3}
+    yield corridor(9, prize=3.01, steps=12)  # just worth the walk, but not with a discount
+
+
+def deadline_judge(case: Case, result: Any) -> None:
+    (plan,) = as_arrays(result)
+    P, R, steps = case["P"], case["R"], case["steps"]
+    need_shape("the plan", plan, (steps, len(R)))
+    if not np.isin(plan, range(R.shape[1])).all():
+        raise Wrong("The plan must hold action numbers, not values.", show("got:", plan))
+
+    def first_regret(plan: np.ndarray) -> str | None:
+        """The latest choice that another action beats, if the rest of the plan is followed."""
+        earned = np.zeros(len(R))
+        for t, actions in reversed(list(enumerate(plan.astype(int)))):
+            options = backup(P, R, earned, 1)
+            earned = options[np.arange(len(R)), actions]
+            regret = options.max(axis=1) - earned
+            if regret.max() > 1e-4:
+                s = regret.argmax()
+                return (
+                    f"At step {t} in state {s}, your action {actions[s]} earns {earned[s]:.4g} "
+                    f"from there on. Another earns {options[s].max():.4g}."
+                )
+        return None
+
+    if (regret := first_regret(plan)) is None:
+        return
+    if first_regret(plan[::-1]) is None:
+        diagnosis = "The rows are in reverse order. Row 0 is the first step, with most time left."
+    elif (plan == plan[0]).all():
+        diagnosis = "Every step has the same policy, but the best action depends on the time left."
+    else:
+        diagnosis = (
+            "The plan leaves reward behind. After the last step all values are zero, each earlier "
+            "step needs the best values of the one after it, and there is no discount."
+        )
+    raise Wrong(diagnosis, regret)
+
+
+# grid_reward: judged by what the robot does
+
+
+def reward_visible() -> Iterator[Case]:
+    return ({"name": name, "turns": 0} for name in MAPS)
+
+
+def reward_hidden(rng: np.random.Generator) -> Iterator[Case]:
+    return ({"name": name, "turns": int(rng.integers(1, 4))} for name in ("rooms", "two ways"))
+
+
+def reward_on_map(design: Function, name: str, turns: int) -> Any:
+    task = delivery(name, turns)
+    return design(task.P.copy(), task.distance.copy(), task.traps.copy())
+
+
+def reward_judge(case: Case, result: Any) -> None:
+    (R,), task = as_arrays(result), delivery(**case)
+    need_shape("the reward table", R, task.P.shape[:2])
+    if not (abs(R) <= LARGEST_REWARD).all():
+        raise Wrong(f"Every reward must be a number within ±{LARGEST_REWARD:,.0f}.")
+    for mode in task.modes:
+        if fault := task.fault(R, mode):
+            raise Wrong(*fault, *task.world.rows)
 
 
 # grid_q_update
@@ -397,55 +463,48 @@ update_judge = matches(
 )
 
 
-# grid_deadline: judged by what the plan earns
+# grid_from_log: judged by how near the table is to the truth
 
 
-def deadline_visible() -> Iterator[Case]:
-    yield tiny(steps=4)
-    yield corridor(4, prize=4.2, steps=4)
+def hallway(S: int) -> np.ndarray:
+    """P of a row of cells, in which action 0 goes left and 1 right. Leaving the last one ends."""
+    P = np.eye(S)[np.clip(np.arange(S)[:, None] + [-1, 1], 0, S - 1)]
+    P[-1] = 0
+    return P
 
 
-def deadline_hidden(rng: np.random.Generator) -> Iterator[Case]:
-    for (S, A), steps in zip(SIZES, (1, 6, 3, 12), strict=True):
-        yield drawn(rng, S, A, steps=steps)
-    yield leaking(corridor(5, steps=8))
-    yield corridor(9, prize=3.01, steps=12)  # just worth the walk, but not with a discount
+def with_update(log: list[Row], S: int, alpha: float, gamma: float) -> Case:
+    return {"update": update, "log": log, "shape": (S, 2), "alpha": alpha, "gamma": gamma}
 
 
-def deadline_judge(case: Case, result: Any) -> None:
-    (plan,) = as_arrays(result)
-    P, R, steps = case["P"], case["R"], case["steps"]
-    need_shape("the plan", plan, (steps, len(R)))
-    if not np.isin(plan, range(R.shape[1])).all():
-        raise Wrong("The plan must hold action numbers, not values.", show("got:", plan))
+def log_visible() -> Iterator[Case]:
+    left, right, last = (0, 0, 0.0, False), (0, 1, 0.0, False), (1, 1, 8.0, True)
+    trials = ([(1, 0, 8.0, True)], [right, last], [right, last], [left, right], [left, left])
+    yield with_update([(t, *row) for rows in trials for t, row in enumerate(rows)], 2, 1.0, 0.5)
 
-    def first_regret(plan: np.ndarray) -> str | None:
-        """The latest choice that another action beats, if the rest of the plan is followed."""
-        earned = np.zeros(len(R))
-        for t, actions in reversed(list(enumerate(plan.astype(int)))):
-            options = backup(P, R, earned, 1)
-            earned = options[np.arange(len(R)), actions]
-            regret = options.max(axis=1) - earned
-            if regret.max() > 1e-4:
-                s = regret.argmax()
-                return (
-                    f"At step {t} in state {s}, your action {actions[s]} earns {earned[s]:.4g} "
-                    f"from there on. Another earns {options[s].max():.4g}."
-                )
-        return None
 
-    if (regret := first_regret(plan)) is None:
-        return
-    if first_regret(plan[::-1]) is None:
-        diagnosis = "The rows are in reverse order. Row 0 is the first step, with most time left."
-    elif (plan == plan[0]).all():
-        diagnosis = "Every step has the same policy, but the best action depends on the time left."
-    else:
-        diagnosis = (
-            "The plan leaves reward behind. After the last step all values are zero, each earlier "
-            "step needs the best values of the one after it, and there is no discount."
+def log_hidden(rng: np.random.Generator) -> Iterator[Case]:
+    for S, battery in ((3, 2), (4, 5)):
+        R = rng.uniform(-0.5, 0.5, (S, 2)).round(2)
+        R[-1] += 8
+        log = record_trials(hallway(S), R, rows=700, rng=rng, battery=battery)
+        yield with_update(log, S, 0.6, 0.8)
+
+
+def log_judge(case: Case, result: Any) -> None:
+    (Q,) = as_arrays(result)
+    need_shape("Q", Q, case["shape"])
+    R = np.zeros(Q.shape)
+    for _, s, a, r, _ in case["log"]:
+        R[s, a] = r
+    truth = best_q(hallway(len(R)), R, case["gamma"])
+    if not close(Q, truth, 0.01):
+        raise Wrong(
+            "Q is not that of the world in the log. Does each update describe a step as it was?",
+            "The world is a row of cells. Action 0 goes left, 1 goes right, and the last is G.",
+            show("Q should be", truth),
+            show("     but is", Q),
         )
-    raise Wrong(diagnosis, regret)
 
 
 # All together
@@ -473,7 +532,7 @@ def three_ways(*functions: Function, gamma: float) -> tuple[Any, Any, Any]:
 
 def three_ways_judge(case: Case, result: Any) -> None:
     methods = ("policy iteration", "value iteration", "Q-learning")
-    best = tabular.policy_iteration(SMALL, case["gamma"]).values
+    best = best_values(SMALL.dense_transitions(), SMALL.rewards, case["gamma"])
     for method, V in zip(methods, as_arrays(result, methods), strict=True):
         if not close(V, best, 0.01):
             raise Wrong(
@@ -502,6 +561,8 @@ EXERCISES = (
         "grid_value_iteration", value_visible, value_hidden, value_judge, LIBRARY,
         reference=swept,
     ),
+    Exercise("grid_deadline", deadline_visible, deadline_hidden, deadline_judge),
+    Exercise("grid_reward", reward_visible, reward_hidden, reward_judge, call=reward_on_map),
     Exercise(
         "grid_q_update", update_visible, update_hidden, update_judge, LIBRARY,
         reference=update,
@@ -513,5 +574,5 @@ EXERCISES = (
             "grid_value_iteration", "grid_q_update",
         ),
     ),
-    Exercise("grid_deadline", deadline_visible, deadline_hidden, deadline_judge),
+    Exercise("grid_from_log", log_visible, log_hidden, log_judge, LIBRARY),
 )  # fmt: skip

@@ -5,10 +5,18 @@ function render({ model, el }) {
   board.className = "grid-board";
   const rows = model.get("cells");
   const columns = rows[0].length;
-  board.style.gridTemplateColumns = `repeat(${columns}, 46px)`;
+  board.style.gridTemplateColumns = `20px repeat(${columns}, 46px)`;
+
+  const add = (tag) => board.appendChild(document.createElement(tag));
+  const number = (text) => (add("span").textContent = text);
+  number("");
+  rows[0].forEach((_, column) => number(column));
 
   // The buttons stay in place while their contents change, so a stroke survives each redraw.
-  const buttons = rows.flat().map(() => board.appendChild(document.createElement("button")));
+  const buttons = rows.flatMap((cells, row) => {
+    number(row);
+    return cells.map(() => add("button"));
+  });
   const place = (index) => ({ row: Math.floor(index / columns), column: index % columns });
   const paint = (index) => model.send(place(index));
   let painting = false;

@@ -1,4 +1,4 @@
-"""Made-up answers to 02_gridworlds. docs/add-a-lesson.md explains the four names."""
+"""Made-up answers to 02_gridworlds. docs/add-a-lesson.md explains the names."""
 
 FINALE = ("gridworlds-finale", "grid_q_update", "Q[s_next].max()", "Q[s_next].mean()")
 
@@ -30,7 +30,7 @@ WRONG = {
         ("Q.max(axis=1, keepdims=True) - Q", "Q - Q.min(axis=1, keepdims=True)", "maximised"),
         ("epsilon / Q.shape[1] + (1 - epsilon) * shares", "shares", "ε is not used"),
         ("epsilon / Q.shape[1] + (1 - epsilon) *", "(1 - epsilon) / Q.shape[1] + epsilon *", "swapped"),
-        ("epsilon / Q.shape[1]", "epsilon / 4", "sum to 1"),
+        ("epsilon / Q.shape[1]", "epsilon / 4", "plus a constant"),
     ],
     "grid_policy_iteration": [
         ("np.allclose(improved, policy)", "True", "only once"),
@@ -43,6 +43,7 @@ WRONG = {
     "grid_value_iteration": [
         ("change * gamma / (1 - gamma)", "change", "too soon"),
         ("np.abs(V_new - V)", "(V_new - V)", "absolute size"),
+        ("V).max()", "V).min()", "largest over the states"),
         ("change = np.abs", "V = V_new; change = np.abs", "after one sweep"),
         (".max(axis=1)", ".mean(axis=1)", "largest of its Q-values"),
         ("return V_new", "return V", "newest"),
@@ -64,8 +65,36 @@ WRONG = {
         ("R + P @ V", "R + 0.9 * P @ V", "no discount"),
         ("Q.max(axis=1)", "Q.mean(axis=1)", "best values"),
         ("plan[t], V = Q.argmax(axis=1)", "plan[t], V = Q.max(axis=1)", "action numbers"),
+        ("V = np.zeros", "V = np.ones", "`ones` stands for `zeros`"),
+    ],
+    "grid_reward": [
+        ("task[:, None] + hint", "task[:, None] + 0 * hint", "hasty robot may leave"),
+        ("task[:, None] + hint", "task[:, None] + 2 * (P @ distance < distance[:, None]) + 0.5", "never reaches G"),
+        ("1000.0", "5.0", "walk into a trap"),
+        ("distance[:, None] - 0.99 * (P @ distance)", "-(P @ distance)", "patient robot may leave"),
+        ("task[:, None] + hint", "1 / (1 + P @ distance) - 1000 * traps[:, None]", "never reaches G"),
+        ("1000.0", "1e15", "within ±1,000,000"),
     ],
 }  # fmt: skip
+
+STILL_RIGHT = {
+    "grid_greedy": {
+        "< 1e-09": "Rounding errors are far below either threshold.",
+        "<= 2e-09": "Rounding errors are far below either threshold.",
+    },
+    "grid_value_iteration": {
+        "V = np.ones": "A contraction converges from any start.",
+        "< tol": "At worst it makes one more sweep.",
+        "if change / (1 - gamma)": "This bound is larger, so it only stops later.",
+    },
+    "grid_deadline": {"plan = np.ones": "Every row is overwritten."},
+    "grid_reward": {
+        "task = -2.0": "Any cost of a step that is far below that of a trap will do.",
+        "2000.0": "A trap need only be worse than every detour.",
+        "- (P @ distance)": "That adds a hundredth of the distance, too little to change a route.",
+    },
+    "grid_from_log": {"Q = np.ones": "Q-learning forgets its first table."},
+}
 
 RIGHT = {
     "grid_evaluate": [
@@ -122,6 +151,30 @@ def grid_value_iteration(backup, P, R, gamma, tol):
         """
 def grid_q_update(Q, s, a, r, s_next, done, alpha, gamma):
     return float((1 - alpha) * Q[s][a] + alpha * (r + gamma * (1 - done) * max(Q[s_next])))
+"""
+    ],
+    "grid_reward": [
+        """
+def grid_reward(P, distance, traps):
+    return (100.0 * (distance == 0) - 500.0 * traps)[:, None] - 1e-4 * (P @ distance)
+""",
+        """
+def grid_reward(P, distance, traps):
+    closer = P @ distance < distance[:, None]
+    return np.where(traps[:, None], -1e6, np.where(closer, -1, -1.5)).tolist()
+""",
+    ],
+    "grid_from_log": [
+        """
+def grid_from_log(update, log, shape, alpha, gamma):
+    Q = np.zeros(shape)
+    for _ in range(3):
+        for i, (t, s, a, r, done) in reversed(list(enumerate(log))):
+            if done:
+                Q[s, a] += alpha * (r - Q[s, a])
+            elif i + 1 < len(log) and log[i + 1][0] == t + 1:
+                Q[s, a] += alpha * (r + gamma * max(Q[log[i + 1][1]]) - Q[s, a])
+    return Q
 """
     ],
     "grid_deadline": [
