@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from course.checks.cases import SIZES, Function, array, failed_together, tilted_covariance
-from course.checks.compare import as_arrays, close, matches, need_shape
+from course.checks.compare import as_arrays, close, matches, need_shape, recorded
 from course.checks.display import show
 from course.checks.exercise import Case, Exercise, Wrong
+from course.lessons.cem import budget
 from lib import weighting
 from lib.search import square_root
 from lib.systems.cartpole import CartPole
@@ -346,44 +347,121 @@ loop_judge = matches(
 )
 
 
-# cem_risk: the answer is nowhere in lib
+# cem_laplace
 
 
-def risk_visible() -> Iterator[Case]:
-    yield {"costs": array([[1, 9, 5, 2], [4, 4, 4, 4], [8, 0, 1, 2]]), "worst": 2}
-    yield {"costs": array([[1, np.nan, 3], [4, 5, 6]]), "worst": 1}
+def laplace_visible() -> Iterator[Case]:
+    yield {"samples": array([[1], [9], [2]]), "weights": np.full(3, 1 / 3)}
+    yield {
+        "samples": array([[4, 0], [1, 2], [9, 9], [2, 7]]),
+        "weights": array([0.4, 0.35, 0, 0.25]),
+    }
+    yield {"samples": array([[5], [0], [1], [2]]), "weights": array([0.55, 0.15, 0.15, 0.15])}
 
 
-def risk_hidden(rng: np.random.Generator) -> Iterator[Case]:
-    for K, M, worst in ((1, 3, 3), (4, 4, 2), (3, 1, 1), (20, 9, 4)):
-        costs = rng.normal(size=(K, M))
-        costs[2::5, rng.integers(M)] = np.nan
-        yield {"costs": costs, "worst": worst}
+def laplace_hidden(rng: np.random.Generator) -> Iterator[Case]:
+    for K, n in SIZES:
+        yield {"samples": 3 * rng.normal(size=(K, n)), "weights": rng.dirichlet(np.ones(K))}
 
 
-def risk(costs: np.ndarray, worst: int, failed: float = np.inf) -> np.ndarray:
-    broken = np.isnan(costs)
-    shares = weighting.elite_weights(-np.nan_to_num(costs), worst)
-    return np.where(broken.any(axis=1), failed, (shares * costs).sum(axis=1))
-
-
-risk_judge = matches(
-    risk,
-    {
-        "These are the best trials. The worst have the highest costs.": (
-            lambda costs, worst: -risk(-costs, worst)
-        ),
-        "All trials are averaged, not only the worst.": lambda costs, worst: costs.mean(axis=1),
-        "Only the single worst trial counts. Average the `worst` highest.": (
-            lambda costs, worst: risk(costs, 1)
-        ),
-        "The worst costs are added up. Take their mean.": lambda **c: risk(**c) * c["worst"],
-        "A NaN comes through. A trial that broke down must count as infinitely costly.": (
-            lambda **c: risk(**c, failed=np.nan)
-        ),
-    },
-    otherwise="Rank each policy's own trials, along axis 1, and count a NaN as +inf.",
+laplace_judge = recorded(
+    parts=("the centres", "the scales"),
+    otherwise="compute your answer's cross-entropy. Does a small change of one number lower it?",
 )
+
+
+# cem_settings: judged by what the search achieves
+
+
+def settings_judge(case: Case, result: Any) -> None:
+    settings = as_arrays(result, ("population", "elites", "rate"))
+    if any(setting.shape for setting in settings):
+        raise Wrong("Each setting must be one number.")
+    population, elites, rate = map(float, settings)
+    if not (population.is_integer() and elites.is_integer()):
+        raise Wrong("The population and the number of elite must be whole numbers.")
+    for seed in budget.SEEDS:
+        try:
+            costs, covariances = budget.spend(int(population), int(elites), rate, seed)
+        except ValueError as error:
+            raise Wrong("CEM cannot run with these settings.", str(error)) from None
+        if costs[-1] < case["target"]:
+            continue
+        widths = np.sqrt(np.linalg.eigvalsh(covariances[-1]).clip(min=0))
+        measured = (
+            f"Seed {seed} ends at a cost of {costs[-1]:.2g}, "
+            f"with widths from {widths[0]:.2g} to {widths[-1]:.2g}."
+        )
+        if widths[-1] > 10 * widths[0]:
+            problem = "The widths have fanned out. How many samples does Σ rest on?"
+        else:
+            problem = "The widths stay together. How fast can Σ shrink within the budget?"
+        raise Wrong(f"The search misses the target. {problem}", measured)
+
+
+# cem_average: judged by the rollouts that it asks for, and by the order of its scores
+
+
+def average_visible() -> Iterator[Case]:
+    yield {"thetas": array([[3], [1], [4], [2], [6], [5]]), "trials": 2, "seed": 0}
+
+
+def average_hidden(rng: np.random.Generator) -> Iterator[Case]:
+    for K, n, trials in ((8, 2, 1), (3, 3, 3), (20, 4, 5)):
+        thetas = rng.normal(size=(K, n))
+        thetas[:, 0] = rng.permutation(K)
+        yield {"thetas": thetas, "trials": trials, "seed": int(rng.integers(1000))}
+
+
+def score_twice(average: Function, thetas: np.ndarray, trials: int, seed: int) -> list[np.ndarray]:
+    """The first call's scores, and the rollouts of each call as rows of (policy, start, cost).
+
+    A policy or a start is known by its first entry.
+    """
+    rng, log = np.random.default_rng(seed), []
+
+    def draw_starts(count: int) -> np.ndarray:
+        return rng.uniform(1, 2, size=(count, thetas.shape[1]))
+
+    def rollout(policies: Any, starts: Any) -> np.ndarray:
+        policies, starts = array(policies), array(starts)
+        if policies.ndim != 2 or starts.shape != policies.shape:
+            raise ValueError(
+                "rollout needs a row of starts for each row of policies, "
+                f"got shapes {policies.shape} and {starts.shape}"
+            )
+        costs = policies[:, 0] + 100 * starts[:, 0]
+        log.extend(zip(policies[:, 0], starts[:, 0], costs, strict=True))
+        return costs
+
+    scores = average(rollout, draw_starts, thetas, trials)
+    first = len(log)
+    average(rollout, draw_starts, thetas, trials)
+    return [scores, array(log[:first]), array(log[first:])]
+
+
+def average_judge(case: Case, result: Any) -> None:
+    merits, trials = case["thetas"][:, 0], case["trials"]
+    (scores,), (first, second) = as_arrays(result[0]), (np.reshape(r, (-1, 3)) for r in result[1:])
+    need_shape("the result", scores, merits.shape)
+    runs = [first[np.isclose(first[:, 0], merit)] for merit in merits]
+    if any(len(run) != trials for run in runs):
+        counts = show("rollouts:", array([len(run) for run in runs]))
+        raise Wrong("Each policy must get exactly `trials` rollouts.", counts)
+    if any(len(set(run[:, 1])) != trials for run in runs):
+        raise Wrong("A policy is run twice from one start. Its trials must have different starts.")
+    if set(first[:, 1]) & set(second[:, 1]):
+        raise Wrong("A second call uses the same starts again. Each call must draw new ones.")
+    paid = array([run[:, 2].mean() for run in runs])
+    if not close(scores, paid):
+        evidence = show("should be", paid), show("   but is", scores)
+        raise Wrong("A score is not the mean cost of that policy's rollouts.", *evidence)
+    if (scores.argsort() != merits.argsort()).any():
+        raise Wrong(
+            "The scores put the policies in the wrong order. What else differs between them?",
+            show("the policy's part of the cost:", merits),
+            show("your scores:", scores),
+        )
 
 
 # All together
@@ -425,10 +503,15 @@ EXERCISES = (
         "cem_update", update_visible, update_hidden, update_judge, LIBRARY,
         reference=weighting.weighted_update,
     ),
+    Exercise("cem_laplace", laplace_visible, laplace_hidden, laplace_judge),
     Exercise("cem_loop", loop_visible, loop_hidden, loop_judge, LIBRARY, reference=loop),
     Exercise(
         "cem_together", lambda: [{"seed": 0}], lambda _: [], policy_judge, call=find_policy,
         uses=("cem_costs", "cem_sample", "cem_weights", "cem_update", "cem_loop"),
     ),
-    Exercise("cem_risk", risk_visible, risk_hidden, risk_judge, LIBRARY),
+    Exercise(
+        "cem_settings", lambda: [{"target": budget.TARGET}], lambda _: [], settings_judge,
+        call=lambda settings, target: settings(),
+    ),
+    Exercise("cem_average", average_visible, average_hidden, average_judge, call=score_twice),
 )  # fmt: skip

@@ -1,14 +1,15 @@
 """The exercises of 04_cmaes."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from course.checks.cases import SIZES, Function, array, failed_together, tilted_covariance
-from course.checks.compare import as_arrays, close, matches, need_shape
-from course.checks.display import show
+from course.checks.compare import as_arrays, matches, need_shape, recorded
 from course.checks.exercise import Case, Exercise, Wrong
+from course.lessons.cmaes import limits
 from lib import weighting
 from lib.cmaes import Rates, equations
 from lib.systems.landscapes import ellipsoid, rotated
@@ -118,40 +119,23 @@ path_judge = matches(
 )
 
 
-# cmaes_sigma
+# cmaes_signal
 
 
-def sigma_visible() -> Iterator[Case]:
-    yield {"sigma": 2.0, "path": array([3, -4]), "usual": 1.25, "rate": 0.1}
+def signal_visible() -> Iterator[Case]:
+    for drift, generations in (([0, 0], 1), ([3, 4], 1), ([3, 4], 2), ([3, 4], 0)):
+        yield {"drift": array(drift), "size": 2.0, "rate": 0.5, "generations": generations}
 
 
-def sigma_hidden(rng: np.random.Generator) -> Iterator[Case]:
-    for n, scale in ((1, 0.0), (3, 0.3), (10, 2.0)):
-        path = scale * rng.normal(size=n)
-        yield {"sigma": rng.uniform(1, 9), "path": path, "usual": n**0.5, "rate": 0.3}
+def signal_hidden(rng: np.random.Generator) -> Iterator[Case]:
+    for n, rate, generations in ((1, 1.0, 3), (3, 0.3, 4), (10, 0.1, 7), (5, 0.2, 60)):
+        drift, size = 0.3 * rng.normal(size=n), rng.uniform(2, 5)
+        yield {"drift": drift, "size": size, "rate": rate, "generations": generations}
 
 
-def rescaled(sigma: float, path: np.ndarray, usual: float, rate: float) -> float:
-    return sigma * float(np.exp(np.linalg.norm(path) - usual) ** (rate / usual))
-
-
-sigma_judge = matches(
-    rescaled,
-    {
-        "It works the wrong way round. A long path must raise σ.": (
-            lambda rate, **case: rescaled(**case, rate=-rate)
-        ),
-        "This is the factor alone. Multiply the old σ by it.": (
-            lambda sigma, **case: rescaled(1, **case)
-        ),
-        "The path's length is squared. Compare the length itself with the usual one.": (
-            lambda path, **case: rescaled(**case, path=path * np.linalg.norm(path))
-        ),
-        "The - 1 is missing, so σ can only grow.": (
-            lambda **case: rescaled(**case) * np.exp(case["rate"])
-        ),
-    },
-    otherwise="Return one number. A path of the usual length must leave σ as it is.",
+signal_judge = recorded(
+    otherwise="work out one generation by hand, and then two. What are the path's mean and "
+    "covariance after each?"
 )
 
 
@@ -213,51 +197,155 @@ covariance_judge = matches(
 )
 
 
-# cmaes_active
+# cmaes_loop
 
 
-def active_visible() -> Iterator[Case]:
+def distance_from_five(samples: np.ndarray) -> np.ndarray:
+    """cost(θ) = |θ - 5|²"""
+    return ((np.asarray(samples) - 5) ** 2).sum(axis=1)
+
+
+def best_and_worst(costs: np.ndarray) -> np.ndarray:
+    """weigh: 1 for the cheapest sample, -0.5 for the costliest"""
+    return 1.0 * (costs == np.min(costs)) - 0.5 * (costs == np.max(costs))
+
+
+def softly(costs: np.ndarray) -> np.ndarray:
+    """weigh: smoothly, and negative for the costliest samples"""
+    return weighting.range_weights(np.asarray(costs), 2) - 0.6 / len(costs)
+
+
+def fading_sum(path: np.ndarray, vectors: np.ndarray, weights: np.ndarray, rate: float) -> Any:
+    """extend: (1 - rate) path + weights @ vectors"""
+    return (1 - rate) * np.asarray(path) + weights @ vectors
+
+
+def stretch(C: Any, p_c: Any, steps: np.ndarray, draws: np.ndarray, weights: np.ndarray) -> Any:
+    """reshape: C + p_c p_cᵀ"""
+    return C + np.outer(p_c, p_c)
+
+
+def blend(C: Any, p_c: Any, steps: np.ndarray, draws: np.ndarray, weights: np.ndarray) -> Any:
+    """reshape: a blend of all its arguments"""
+    seen = np.vstack([p_c, weights @ steps, 2 * weights @ np.tanh(draws)])
+    return 0.7 * C + 0.3 * seen.T @ seen
+
+
+def loop_visible() -> Iterator[Case]:
     yield {
-        "steps": array([[2, 1], [6, 4], [1, 0]]),
-        "draws": array([[1, 2], [3, 4], [0.5, 0]]),
-        "weights": array([1, -0.25, -0.5]),
+        "cost": distance_from_five,
+        "weigh": best_and_worst,
+        "extend": fading_sum,
+        "reshape": stretch,
+        "mean": array([1]),
+        "sigma": 2.0,
+        "draws": array([[[1], [-2]], [[1], [0.25]]]),
+        "rates": (0.5, 0.25, 0.1),
+        "usual": 0.8,
     }
 
 
-def active_hidden(rng: np.random.Generator) -> Iterator[Case]:
-    for K, n in SIZES:
-        draws = rng.normal(size=(K, n))
-        steps = draws @ tilted_covariance(rng, n)
-        yield {"steps": steps, "draws": draws, "weights": rng.permutation(ladder(K, 1.5))}
+def loop_hidden(rng: np.random.Generator) -> Iterator[Case]:
+    for G, K, n in ((1, 4, 2), (3, 3, 3), (5, 6, 4)):
+        yield {
+            "cost": distance_from_five,
+            "weigh": softly,
+            "extend": fading_sum,
+            "reshape": blend,
+            "mean": rng.normal(size=n),
+            "sigma": rng.uniform(1.5, 2.5),
+            "draws": rng.normal(size=(G, K, n)),
+            "rates": (0.6, 0.2, 0.4),
+            "usual": 0.7,
+        }
 
 
-def evened(
-    steps: np.ndarray, draws: np.ndarray, weights: np.ndarray, power: float = 0.5
-) -> np.ndarray:
-    return steps / (np.mean(draws**2, axis=1) ** (power * (weights < 0)))[:, None]
+def loop(
+    cost: Function,
+    weigh: Function,
+    extend: Function,
+    reshape: Function,
+    mean: np.ndarray,
+    sigma: float,
+    draws: np.ndarray,
+    rates: tuple[float, float, float],
+    usual: float,
+    slip: str = "",
+) -> tuple[np.ndarray, np.ndarray]:
+    (c_sigma, c_c, r), C = rates, np.eye(len(mean))
+    p_sigma = p_c = np.zeros(len(mean))
+    history = [(mean, sigma**2 * C)]
+    for z in draws:
+        y = z @ np.linalg.cholesky(C).T
+        w = weigh(cost(mean + sigma * y))
+        p_sigma = extend(p_sigma, y if slip == "steps for draws" else z, w, c_sigma)
+        p_c = extend(p_c, z if slip == "draws for steps" else y, w, c_c)
+        new_sigma = sigma * np.exp(r * (np.linalg.norm(p_sigma) / usual - 1))
+        step = equations.mean_step(y, w if slip == "all weights" else w.clip(min=0))
+        mean = mean + (new_sigma if slip == "new sigma" else sigma) * step
+        sigma, C = new_sigma, reshape(C, p_c, y, z, w)
+        history.append((mean, sigma**2 * C))
+    means, covariances = zip(*history, strict=True)
+    return array(means), array(covariances)
 
 
-active_judge = matches(
-    evened,
+loop_judge = matches(
+    loop,
     {
-        "The good steps are rescaled too. Only a negative weight calls for it.": (
-            lambda weights, **case: evened(**case, weights=-np.ones_like(weights))
+        "p_σ is built from the steps. Only the draws have a known usual length.": (
+            partial(loop, slip="steps for draws")
         ),
-        "The good steps are rescaled, and the bad ones left.": (
-            lambda weights, **case: evened(**case, weights=-weights)
+        "p_c is built from the draws. It shapes C, so it needs the steps.": (
+            partial(loop, slip="draws for steps")
         ),
-        "The length is that of the step. Measure the draw z, in which every direction is alike.": (
-            lambda steps, draws, weights: evened(steps, steps, weights)
+        "The negative weights move the mean. Only the positive ones may.": (
+            partial(loop, slip="all weights")
         ),
-        "The factor is squared. It will be, later, in the outer product.": (
-            lambda **case: evened(**case, power=1)
+        "The mean moves with the new σ. Use the σ that made the samples.": (
+            partial(loop, slip="new sigma")
+        ),
+        "The two paths have each other's rates.": (
+            lambda rates, **c: loop(**c, rates=(rates[1], rates[0], rates[2]))
+        ),
+        "The paths start from zero in every generation. They must carry over.": (
+            lambda rates, **c: loop(**c, rates=(1, 1, rates[2]))
+        ),
+        "σ never changes.": lambda rates, **c: loop(**c, rates=(rates[0], rates[1], 0)),
+        "The first mean and covariance are missing: each result has G + 1 entries.": (
+            lambda **c: [part[1:] for part in loop(**c)]
         ),
     },
-    otherwise="Multiply row k by √n / ‖z_k‖ only if its weight is negative. A row has n entries.",
+    parts=("means", "covariances"),
+    otherwise="follow the algorithm's order. Each covariance is σ² C, after both are updated.",
 )
 
 
-# cmaes_fold: the answer is nowhere in lib, and is judged by what mirrors must do
+# cmaes_paired
+
+
+def paired_visible() -> Iterator[Case]:
+    steps = array([[1, 2], [3, 0], [-1, -2], [-3, 0]])
+    for weights in ([0.75, -0.2, 0.25, -0.8], [0.75, 0.25, -0.2, -0.8]):
+        yield {"path": array([10, 0]), "steps": steps, "weights": array(weights), "rate": 0.2}
+
+
+def paired_hidden(rng: np.random.Generator) -> Iterator[Case]:
+    for pairs, n, rate in ((1, 2, 1.0), (3, 3, 0.3), (5, 1, 0.6), (15, 6, 0.1)):
+        half = rng.normal(size=(pairs, n))
+        yield {
+            "path": rng.normal(size=n),
+            "steps": np.vstack([half, -half]),
+            "weights": rng.permutation(ladder(2 * pairs, 1.5)),
+            "rate": rate,
+        }
+
+
+paired_judge = recorded(
+    otherwise="what is the covariance of ȳ when both members of a pair have a positive weight?"
+)
+
+
+# cmaes_fold
 
 
 def fold_visible() -> Iterator[Case]:
@@ -273,21 +361,41 @@ def fold_hidden(rng: np.random.Generator) -> Iterator[Case]:
         yield {"samples": 9 * rng.normal(size=(K, n)), "low": low, "high": high}
 
 
-def fold_judge(case: Case, result: Any) -> None:
-    (folded,), samples = as_arrays(result), case["samples"]
-    need_shape("the result", folded, samples.shape)
-    before, after = ((x - case["low"]) / (case["high"] - case["low"]) for x in (samples, folded))
-    got = show("got:", folded)
-    if not (np.abs(after - 0.5) < 0.5 + 1e-4).all():
-        raise Wrong("Some results are outside the box. A far sample bounces more than once.", got)
-    # A point and all its mirror images have the same cosine, and no other point in the box does.
-    if np.allclose(np.cos(np.pi * after), np.cos(np.pi * before), atol=1e-3):
+fold_judge = recorded(
+    otherwise="a sample in the box must stay put, and one that is 0.1 outside must land 0.1 inside."
+)
+
+
+# cmaes_score: judged by where the search ends
+
+
+def score_visible() -> Iterator[Case]:
+    return ({"problem": problem, "seed": 0} for problem in limits.PROBLEMS)
+
+
+def score_hidden(rng: np.random.Generator) -> Iterator[Case]:
+    # The seeds are fixed, so that a design's verdict is the same in grading.
+    return ({"problem": problem, "seed": seed} for seed in (1, 2) for problem in limits.PROBLEMS)
+
+
+def score_judge(case: Case, result: Any) -> None:
+    (mean,) = as_arrays(result)
+    need_shape("the last mean", mean, limits.BEST.shape)
+    distance = limits.distances(mean)
+    if distance < limits.NEAR:
         return
-    if close(after, before.clip(0, 1)):
-        raise Wrong("This clips: every sample beyond a wall lands on it. Reflect them.", got)
-    if close(after, before % 1):
-        raise Wrong("This wraps round to the opposite wall. Reflect in the wall that was hit.", got)
-    raise Wrong("A sample in the box must stay put, and 0.1 outside become 0.1 inside.", got)
+    measured = f"It ends {distance:.2g} from the best feasible point."
+    if np.linalg.norm(mean - limits.CENTRE) < limits.RADIUS:
+        problem = (
+            "The search ends feasible, but not at the best point. How are feasible samples ranked?"
+        )
+    elif mean @ mean < limits.BEST @ limits.BEST:
+        problem = (
+            "The search ends cheap, but infeasible. Can an infeasible sample beat a feasible one?"
+        )
+    else:
+        problem = "The search ends outside the feasible region. How are infeasible samples ranked?"
+    raise Wrong(problem, measured)
 
 
 # All together
@@ -296,19 +404,25 @@ VALLEY = rotated(lambda points: ellipsoid(points, 1e4), 4)
 
 
 def descend(*functions: Function, seed: int) -> np.ndarray:
-    weigh, extend, rescale, adapt, even = functions
-    rng, rates = np.random.default_rng(seed), Rates.default(4, 12)
-    mean, sigma, C, p_sigma, p_c = np.ones(4), 0.01, np.eye(4), np.zeros(4), np.zeros(4)
-    for _ in range(90):
-        z = rng.normal(size=(12, 4))
-        y = z @ np.linalg.cholesky(C).T
-        w = array(weigh(VALLEY(mean + sigma * y), -rates.weights.clip(max=0).sum()))
-        mean = mean + sigma * w.clip(min=0) @ y
-        p_sigma = array(extend(p_sigma, z, w, rates.c_sigma))
-        p_c = array(extend(p_c, y, w, rates.c_c))
-        sigma = float(rescale(sigma, p_sigma, 1.88, rates.c_sigma / rates.d_sigma))  # E‖z‖ in 4-D
-        C = array(adapt(C, p_c, array(even(y, z, w)), w, rates.c_1, rates.c_mu))
-    return mean
+    signed, extended_path, adapt, run = functions
+    default = Rates.default(4, 12)
+    rates = default.c_sigma, default.c_c, default.c_sigma / default.d_sigma
+
+    def weigh(costs: np.ndarray) -> np.ndarray:
+        return array(signed(costs, -default.weights.clip(max=0).sum()))
+
+    def extend(*arguments: Any) -> np.ndarray:
+        return array(extended_path(*arguments))
+
+    def reshape(C: np.ndarray, p_c: np.ndarray, y: np.ndarray, z: np.ndarray, w: np.ndarray) -> Any:
+        tamed = equations.active_steps(y, equations.lengths(z), w)
+        return array(adapt(C, p_c, tamed, w, default.c_1, default.c_mu))
+
+    draws, usual = (
+        np.random.default_rng(seed).normal(size=(90, 12, 4)),
+        equations.expected_length(4),
+    )
+    return run(VALLEY, weigh, extend, reshape, np.ones(4), 0.01, draws, rates, usual)[0][-1]
 
 
 def descent_judge(case: Case, result: Any) -> None:
@@ -324,17 +438,20 @@ EXERCISES = (
         reference=signed_weights,
     ),
     Exercise("cmaes_path", path_visible, path_hidden, path_judge, LIBRARY, reference=extended),
-    Exercise("cmaes_sigma", sigma_visible, sigma_hidden, sigma_judge, LIBRARY, reference=rescaled),
+    Exercise("cmaes_signal", signal_visible, signal_hidden, signal_judge),
     Exercise(
         "cmaes_covariance", covariance_visible, covariance_hidden, covariance_judge, LIBRARY,
         reference=adapted,
     ),
-    Exercise(
-        "cmaes_active", active_visible, active_hidden, active_judge, LIBRARY, reference=evened
-    ),
+    Exercise("cmaes_loop", loop_visible, loop_hidden, loop_judge, LIBRARY, reference=loop),
     Exercise(
         "cmaes_together", lambda: [{"seed": 0}], lambda _: [], descent_judge, call=descend,
-        uses=("cmaes_weights", "cmaes_path", "cmaes_sigma", "cmaes_covariance", "cmaes_active"),
+        uses=("cmaes_weights", "cmaes_path", "cmaes_covariance", "cmaes_loop"),
     ),
-    Exercise("cmaes_fold", fold_visible, fold_hidden, fold_judge, LIBRARY),
+    Exercise("cmaes_paired", paired_visible, paired_hidden, paired_judge),
+    Exercise("cmaes_fold", fold_visible, fold_hidden, fold_judge),
+    Exercise(
+        "cmaes_score", score_visible, score_hidden, score_judge,
+        call=lambda score, problem, seed: limits.search(score, problem, seed)[-1],
+    ),
 )  # fmt: skip

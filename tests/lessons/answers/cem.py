@@ -51,12 +51,19 @@ WRONG = {
         ("[mean], [covariance]", "[], []", "given mean and covariance are missing"),
         ("np.array(means), np.array(covariances)", "mean, covariance", "Only the last"),
     ],
-    "cem_risk": [
-        ("-worst:", ":worst", "best trials"),
-        ("[:, -worst:]", "", "All trials"),
-        (".mean(", ".max(", "single worst"),
-        ("np.sort(known", "np.sort(costs", "NaN comes through"),
-        ("known, axis=1", "known, axis=0", "own trials"),
+    "cem_settings": [
+        ("40, 10, 0.2", "200, 40, 0.1", "stay together"),
+        ("40, 10, 0.2", "40, 10, 1.0", "fanned out"),
+        ("40, 10, 0.2", "10, 40, 0.2", "cannot run"),
+        ("40, 10, 0.2", "40, 0.25, 0.2", "whole numbers"),
+    ],
+    "cem_average": [
+        ("np.tile(start, (len(thetas), 1))", "draw_starts(len(thetas))", "wrong order"),
+        ("in draw_starts(trials)", "in draw_starts(50 * trials)", "exactly `trials` rollouts"),
+        ("in draw_starts(trials)", "in [draw_starts(1)[0]] * trials", "twice from one start"),
+        ("in draw_starts(trials)", "in np.random.default_rng(0).random((trials, thetas.shape[1]))", "same starts again"),
+        ("total / trials", "total", "not the mean cost"),
+        ("np.tile(start, (len(thetas), 1))", "start", "a row of starts for each"),
     ],
 }  # fmt: skip
 
@@ -104,10 +111,28 @@ def cem_loop(sample, cost, refit, mean, covariance, rate, generations):
     return M, C
 """
     ],
-    "cem_risk": [
+    "cem_laplace": [
         """
-def cem_risk(costs, worst):
-    return [np.inf if np.isnan(row).any() else np.mean(sorted(row)[::-1][:worst]) for row in costs]
+def cem_laplace(samples, weights):
+    # A sum of absolute values is least at one of its corners, so try them all.
+    distances = np.einsum("k,jkn->jn", weights, np.abs(samples[:, None] - samples))
+    return [samples[j, i] for i, j in enumerate(distances.argmin(axis=0))], distances.min(axis=0)
 """
+    ],
+    "cem_settings": [
+        "def cem_settings():\n    return 30, 6, 0.14",
+        "def cem_settings():\n    return [60.0, 15, 0.3]",
+    ],
+    "cem_average": [
+        """
+def cem_average(rollout, draw_starts, thetas, trials):
+    starts = np.concatenate([draw_starts(trials)] * len(thetas))
+    return rollout(np.repeat(thetas, trials, axis=0), starts).reshape(-1, trials).mean(axis=1)
+""",
+        """
+def cem_average(rollout, draw_starts, thetas, trials):
+    starts = draw_starts(trials)
+    return [np.mean(rollout([theta] * trials, starts)) for theta in thetas]
+""",
     ],
 }

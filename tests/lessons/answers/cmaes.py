@@ -25,13 +25,6 @@ WRONG = {
         ("(1 - rate) * path", "path", "does not fade"),
         ("(good**2)", "(weights**2)", "from the positive weights"),
     ],
-    "cmaes_sigma": [
-        ("exp(rate", "exp(-rate", "wrong way round"),
-        ("sigma * np.exp", "np.exp", "factor alone"),
-        ("np.linalg.norm(path)", "path @ path", "squared"),
-        (" - 1)", ")", "only grow"),
-        ("np.linalg.norm(path)", "np.abs(path)", "shape"),
-    ],
     "cmaes_covariance": [
         ("np.outer(path, path)", "path @ path.T", "one number"),
         ("c_1 * rank_one + c_mu", "c_mu * rank_one + c_1", "swapped"),
@@ -40,18 +33,20 @@ WRONG = {
         ("rank_one = ", "weights = weights.clip(min=0); rank_one = ", "dropped"),
         ("return C + ", "C += 0 * C + ", "changes its argument"),
     ],
-    "cmaes_active": [
-        ("np.where(weights < 0, factors, 1)", "factors", "rescaled too"),
-        ("weights < 0", "weights > 0", "bad ones left"),
-        ("norm(draws", "norm(steps", "Measure the draw"),
-        ("0, factors, 1", "0, factors**2, 1", "squared"),
-        ("shape[1]", "shape[0]", "n entries"),
+    "cmaes_loop": [
+        ("extend(p_sigma, z,", "extend(p_sigma, y,", "built from the steps"),
+        ("extend(p_c, y,", "extend(p_c, z,", "built from the draws"),
+        ("w.clip(min=0) @ y", "w @ y", "negative weights move the mean"),
+        ("c_sigma, c_c, r =", "c_c, c_sigma, r =", "each other's rates"),
+        ("w = weigh(", "p_c = p_sigma = np.zeros(n); w = weigh(", "must carry over"),
+        ("[mean], [sigma**2 * C]", "[], []", "first mean and covariance are missing"),
     ],
-    "cmaes_fold": [
-        ("high - np.abs(phase - width)", "samples.clip(low, high)", "This clips"),
-        ("high - np.abs(phase - width)", "low + phase % width", "wraps round"),
-        ("high - np.abs(phase - width)", "high - np.abs(np.abs(samples - low) - width)", "more than once"),
-        ("high - np.abs", "low + np.abs", "stay put"),
+    "cmaes_score": [
+        ("np.argsort(order)", "np.where(violations > 0, np.inf, costs)", "infeasible samples ranked"),
+        ("np.argsort(order)", "costs + 1000 * violations", "cheap, but infeasible"),
+        ("np.argsort(order)", "violations", "ends feasible, but not at the best"),
+        ("np.argsort(order)", "costs + 1e15 * violations", "infeasible samples ranked"),
+        ("np.argsort(order)", "np.where(violations > 0, violations, costs)", "The search ends"),
     ],
 }  # fmt: skip
 
@@ -72,13 +67,6 @@ def cmaes_path(path, steps, weights, rate):
     return (path - rate * path + (1 - (1 - rate) ** 2) ** 0.5 * step).astype(np.float32)
 """
     ],
-    "cmaes_sigma": [
-        """
-def cmaes_sigma(sigma, path, usual, rate):
-    import math
-    return math.exp(math.log(sigma) + rate * math.hypot(*path) / usual - rate)
-"""
-    ],
     "cmaes_covariance": [
         """
 def cmaes_covariance(C, path, steps, weights, c_1, c_mu):
@@ -86,12 +74,6 @@ def cmaes_covariance(C, path, steps, weights, c_1, c_mu):
     for w, y in zip(weights, steps):
         new += c_mu * w * (np.outer(y, y) - C)
     return new
-"""
-    ],
-    "cmaes_active": [
-        """
-def cmaes_active(steps, draws, weights):
-    return [y if w >= 0 else y * (len(z) / (z @ z)) ** 0.5 for y, z, w in zip(steps, draws, weights)]
 """
     ],
     "cmaes_fold": [
@@ -102,5 +84,49 @@ def cmaes_fold(samples, low, high):
         samples = np.where(samples > high, 2 * high - samples, samples)
     return samples.astype(np.float32)
 """
+    ],
+    "cmaes_signal": [
+        """
+def cmaes_signal(drift, size, rate, generations):
+    mean, variance, a = 0 * drift, 0.0, (rate * (2 - rate) * size) ** 0.5
+    for _ in range(generations):
+        mean, variance = (1 - rate) * mean + a * drift, (1 - rate) ** 2 * variance + a**2 / size
+    return sum(m**2 + variance for m in mean)
+"""
+    ],
+    "cmaes_loop": [
+        """
+def cmaes_loop(cost, weigh, extend, reshape, mean, sigma, draws, rates, usual):
+    G, K, n = draws.shape
+    M, S, C = np.tile(mean, (G + 1, 1)), np.full(G + 1, sigma), np.tile(np.eye(n), (G + 1, 1, 1))
+    ps, pc = np.zeros((2, n))
+    for g in range(G):
+        steps = (np.linalg.cholesky(C[g]) @ draws[g].T).T
+        w = weigh(cost(M[g] + S[g] * steps))
+        ps, pc = extend(ps, draws[g], w, rates[0]), extend(pc, steps, w, rates[1])
+        C[g + 1] = reshape(C[g], pc, steps, draws[g], w)
+        S[g + 1] = S[g] * np.exp(rates[2] * (np.sqrt(ps @ ps) - usual) / usual)
+        M[g + 1] = M[g] + S[g] * w[w > 0] @ steps[w > 0]
+    return M, S[:, None, None] ** 2 * C
+"""
+    ],
+    "cmaes_paired": [
+        """
+def cmaes_paired(path, steps, weights, rate):
+    w = np.maximum(weights, 0)
+    correlations = np.kron([[1, -1], [-1, 1]], np.eye(len(w) // 2))
+    return (1 - rate) * path + (w @ steps) * np.sqrt((1 - (1 - rate) ** 2) / (w @ correlations @ w))
+"""
+    ],
+    "cmaes_score": [
+        """
+def cmaes_score(costs, violations):
+    dearest = max((c for c, v in zip(costs, violations) if v == 0), default=0)
+    return [dearest + v if v > 0 else c for c, v in zip(costs, violations)]
+""",
+        """
+def cmaes_score(costs, violations):
+    return np.nan_to_num(costs) + 1e15 * violations
+""",
     ],
 }
