@@ -1,4 +1,4 @@
-"""What the text of 05_pi2 says, on three seeds or more. tests/lib/test_pi2.py has claims 1 and 2."""
+"""What the text of 05_pi2 says, on several seeds. tests/lib/test_pi2.py has claims 1 and 2."""
 
 from functools import partial
 

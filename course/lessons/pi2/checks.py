@@ -314,11 +314,15 @@ def loop(
     return np.array(means)
 
 
-def adapting_late(adapt: Function | None, **case: Any) -> np.ndarray:
-    def about_new_mean(theta: np.ndarray, *drawn: np.ndarray) -> np.ndarray:
-        return toy_adapt(case["average"](theta, *drawn), *drawn)
+def loop_with(case: Case, **changes: Any) -> np.ndarray:
+    return loop(**case | changes)
 
-    return loop(**case, adapt=None if adapt is None else about_new_mean)
+
+def adapting_late(**case: Any) -> np.ndarray:
+    def about_new_mean(theta: np.ndarray, *drawn: np.ndarray) -> np.ndarray:
+        return case["adapt"](case["average"](theta, *drawn), *drawn)
+
+    return loop_with(case, adapt=case["adapt"] and about_new_mean)
 
 
 loop_judge = matches(
@@ -326,10 +330,10 @@ loop_judge = matches(
     {
         "`adapt` is given the new mean. Call it with the old one.": adapting_late,
         "The covariance never changes. Keep what `adapt` returns, and draw with it.": (
-            lambda adapt, **case: loop(**case, adapt=None)
+            lambda **case: loop_with(case, adapt=None)
         ),
         "Every update draws around the first mean. Draw around the latest one.": (
-            lambda draw, **case: loop(lambda _, spread: draw(case["theta"], spread), **case)
+            lambda **case: loop_with(case, draw=lambda _, Sigma: case["draw"](case["theta"], Sigma))
         ),
     },
     otherwise="Keep the first θ too. Each update draws, rolls out, weighs, adapts and averages.",
