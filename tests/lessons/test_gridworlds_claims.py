@@ -85,7 +85,7 @@ def test_the_careless_reward_suits_the_hasty_robot_and_keeps_the_patient_one_cir
 
 
 @pytest.mark.parametrize("name", MAPS)
-def test_the_maps_are_as_the_task_says_and_the_worked_hint_changes_no_choice(lesson, name):
+def test_the_maps_are_as_the_task_says_and_the_worked_bonus_changes_no_choice(lesson, name):
     task = delivery(name)
     assert len(task.P) <= 50 and np.isfinite(task.safe_distance[~task.traps]).all()
     unshaped = np.tile(-1.0 - 1000 * task.traps[:, None], 4)

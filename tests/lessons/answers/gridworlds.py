@@ -68,11 +68,11 @@ WRONG = {
         ("V = np.zeros", "V = np.ones", "`ones` stands for `zeros`"),
     ],
     "grid_reward": [
-        ("task[:, None] + hint", "task[:, None] + 0 * hint", "hasty robot may leave"),
-        ("task[:, None] + hint", "task[:, None] + 2 * (P @ distance < distance[:, None]) + 0.5", "never reaches G"),
+        ("task[:, None] + bonus", "task[:, None] + 0 * bonus", "hasty robot may leave"),
+        ("task[:, None] + bonus", "task[:, None] + 2 * (P @ distance < distance[:, None]) + 0.5", "never reaches G"),
         ("1000.0", "5.0", "walk into a trap"),
         ("distance[:, None] - 0.99 * (P @ distance)", "-(P @ distance)", "patient robot may leave"),
-        ("task[:, None] + hint", "1 / (1 + P @ distance) - 1000 * traps[:, None]", "never reaches G"),
+        ("task[:, None] + bonus", "1 / (1 + P @ distance) - 1000 * traps[:, None]", "never reaches G"),
         ("1000.0", "1e15", "within ±1,000,000"),
     ],
 }  # fmt: skip
