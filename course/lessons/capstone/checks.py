@@ -1,13 +1,14 @@
 """The exercises of 13_capstone."""
 
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
+from itertools import count
 from typing import Any
 
 import numpy as np
 
 from course.checks.cases import Function, array, failed_together
-from course.checks.compare import as_arrays, close, matches, need_shape
+from course.checks.compare import as_arrays, close, matches, need_shape, recorded
 from course.checks.exercise import Case, Exercise, Wrong
 from lib.tasks.contest import swing_up
 from lib.tasks.contest.swing_up import MODEL, PUSH_STEP, STEPS
@@ -79,6 +80,70 @@ trial_judge = matches(
 )
 
 
+# capstone_contest
+
+
+def contest_visible() -> Iterator[Case]:
+    yield {"methods": [1, 2], "seeds": [3, 5, 7], "draws": array([[0, 1], [2, 3], [4, 5]])}
+
+
+def contest_hidden(rng: np.random.Generator) -> Iterator[Case]:
+    for M, N, E in ((1, 2, 3), (3, 3, 3), (4, 2, 1)):
+        seeds = rng.choice(np.arange(10, 99), N, replace=False).tolist()
+        yield {"methods": list(range(2, 2 + M)), "seeds": seeds, "draws": rng.normal(size=(N, E))}
+
+
+def toy_contest(run: Function, methods: list[int], seeds: list[int], draws: np.ndarray) -> Any:
+    """An episode costs method × seed + start. Each call for starts gets the next row of `draws`."""
+    calls = count()
+
+    def new_starts() -> np.ndarray:
+        laps, row = divmod(next(calls), len(draws))
+        return draws[row] + 100 * laps
+
+    return run(methods, seeds, lambda method, seed: method * seed, new_starts, lambda c, x: c + x)
+
+
+def contest(
+    methods: list[Any], seeds: list[int], train: Function, new_starts: Function, referee: Function
+) -> np.ndarray:
+    tests = [(seed, new_starts()) for seed in seeds]
+    return array([[referee(train(m, seed), starts) for seed, starts in tests] for m in methods])
+
+
+def unshared_by_method(methods: list[Any], seeds: list[int], *rest: Function) -> np.ndarray:
+    return np.vstack([contest([method], seeds, *rest) for method in methods])
+
+
+def unshared_by_seed(methods: list[Any], seeds: list[int], *rest: Function) -> np.ndarray:
+    return np.hstack([unshared_by_method(methods, [seed], *rest) for seed in seeds])
+
+
+CONTEST_MISTAKES: dict[str, Function] = {
+    "Each method meets other starts. Draw them once for each seed, and share them.": (
+        unshared_by_seed
+    ),
+    "The starts are drawn anew for each method. All methods must share a seed's starts.": (
+        unshared_by_method
+    ),
+    "All seeds meet the same starts. Draw new ones for each seed.": (
+        lambda methods, seeds, train, draw, run: contest(methods, seeds, train, cache(draw), run)
+    ),
+    "The methods get 0, 1, 2, ... as their seeds. Use the entries of `seeds`.": (
+        lambda methods, seeds, *rest: contest(methods, list(range(len(seeds))), *rest)
+    ),
+    "The seeds are on the first axis. The result is (methods, seeds, episodes).": (
+        lambda *arguments: contest(*arguments).swapaxes(0, 1)
+    ),
+}
+
+contest_judge = matches(
+    partial(toy_contest, contest),
+    {words: partial(toy_contest, mistake) for words, mistake in CONTEST_MISTAKES.items()},
+    otherwise="Here an episode costs method × seed + start, and `draws` are the starts.",
+)
+
+
 # capstone_interval
 
 
@@ -124,6 +189,86 @@ interval_match = matches(
 def interval_judge(case: Case, result: Any) -> None:
     """One array of both ends is as good as a pair."""
     interval_match(case, list(result) if isinstance(result, np.ndarray) and result.ndim else result)
+
+
+# capstone_allocate
+
+
+def allocation_case(*values: float) -> Case:
+    names = ("seed_spread", "episode_spread", "training_time", "episode_time", "total_time")
+    return dict(zip(names, map(float, values), strict=True))
+
+
+def allocate_visible() -> Iterator[Case]:
+    yield allocation_case(2, 6, 16, 4, 400)
+
+
+def allocate_hidden(rng: np.random.Generator) -> Iterator[Case]:
+    for _ in range(4):
+        yield allocation_case(*rng.uniform((1, 3, 20, 0.2, 500), (3, 9, 90, 5, 5000)))
+
+
+allocate_judge = recorded(
+    parts=("seeds", "episodes", "error"),
+    order=("episodes", "seeds", "error"),
+    otherwise="How many independent draws of each kind of luck does the overall mean average?",
+)
+
+
+# capstone_winner: any procedure is right that chooses well, and promises what it delivers
+
+TABLES, CANDIDATES, TRIES, LUCK = 600, 40, 20, 200
+MOST_BIAS, LEAST_GAIN, MOST_SCATTER = 15, 50, 110
+
+
+def winner_cases(level: float = 700) -> Iterator[Case]:
+    for spread in (0, 60):
+        yield {"level": level, "spread": spread}
+
+
+def made_up_costs(level: float, spread: float) -> tuple[np.ndarray, np.ndarray]:
+    """The candidates' true means, and their costs. The luck is fixed, and so is a verdict."""
+    rng = np.random.default_rng(0)
+    usual = level + rng.uniform(0, 1000, (TABLES, 1))
+    truth = usual + spread * rng.normal(size=(TABLES, CANDIDATES))
+    return truth, truth[..., None] + LUCK * rng.normal(size=(TABLES, CANDIDATES, TRIES))
+
+
+def winners_of(choose: Function, **case: float) -> tuple[list[Any], list[Any]]:
+    choices, promises = zip(*map(choose, made_up_costs(**case)[1]), strict=True)
+    return list(choices), list(promises)
+
+
+def winner_judge(case: Case, result: Any) -> None:
+    choices, promises = as_arrays(result, ("choices", "promises"))
+    if choices.shape != (TABLES,) or not np.isin(choices, range(CANDIDATES)).all():
+        raise Wrong("The choice must be the number of one row of `costs`.")
+    if promises.shape != (TABLES,) or not np.isfinite(promises).all():
+        raise Wrong("The promise must be one finite number.")
+    truth, _ = made_up_costs(**case)
+    delivered = truth[np.arange(TABLES), choices.astype(int)]
+    bias, gain = (promises - delivered).mean(), truth.mean() - delivered.mean()
+    scatter = (promises - delivered).std()
+    if scatter > MOST_SCATTER:
+        raise Wrong(
+            f"The promises scatter too widely: their errors have a deviation of {scatter:.0f}.",
+            f"The limit is {MOST_SCATTER}. How many episodes does a promise rest on?",
+        )
+    if bias < -MOST_BIAS:
+        raise Wrong(
+            f"The promises are too low, by {-bias:.0f} on average.",
+            "Is the luck in the costs behind a promise as likely to be bad as good?",
+        )
+    if case["spread"] and gain < LEAST_GAIN:
+        raise Wrong(
+            f"The choice saves {gain:.0f} over the average candidate, and must save {LEAST_GAIN}.",
+            "Does it look for a low cost, and on enough episodes?",
+        )
+    if bias > MOST_BIAS:
+        raise Wrong(
+            f"The promises are too high, by {bias:.0f} on average.",
+            "Is the promise about the candidate that was chosen?",
+        )
 
 
 # capstone_wins
@@ -206,8 +351,8 @@ PASS_MARK = 0.85
 WRAP = "Remember that an angle of 2π is upright too."
 
 
-def policy_cases(rng: np.random.Generator, count: int = 600) -> Iterator[Case]:
-    yield {"starts": swing_up.draw_starts(count, rng), **swing_up.draw_surprises(count, rng)}
+def policy_cases(rng: np.random.Generator, size: int = 600) -> Iterator[Case]:
+    yield {"starts": swing_up.draw_starts(size, rng), **swing_up.draw_surprises(size, rng)}
 
 
 def torques_of(policy: Function, starts: np.ndarray, **surprises: np.ndarray) -> np.ndarray:
@@ -264,7 +409,16 @@ def comparison_judge(case: Case, result: Any) -> None:
 EXERCISES = (
     Exercise("capstone_trial", trial_visible, trial_hidden, trial_judge, LIBRARY, reference=trial),
     Exercise(
+        "capstone_contest", contest_visible, contest_hidden, contest_judge, call=toy_contest,
+        reference=contest,
+    ),
+    Exercise(
         "capstone_interval", interval_visible, interval_hidden, interval_judge, reference=interval
+    ),
+    Exercise("capstone_allocate", allocate_visible, allocate_hidden, allocate_judge),
+    Exercise(
+        "capstone_winner", winner_cases, lambda rng: winner_cases(rng.uniform(500, 5000)),
+        winner_judge, call=winners_of,
     ),
     Exercise("capstone_wins", wins_visible, wins_hidden, wins_judge, reference=wins),
     Exercise("capstone_front", front_visible, front_hidden, front_judge, reference=front),

@@ -17,11 +17,25 @@ WRONG = {
         ("controller(x, t)", "controller(x, 0)", "t = 0"),
         ("x = dynamics(x, u) + push", "x += u + push", "changes its argument"),
     ],
+    "capstone_contest": [
+        ("seed), starts)", "seed), starts if method == methods[0] else new_starts())", "other starts"),
+        ("starts = new_starts()", "starts = starts if by_seed else new_starts()", "same starts"),
+        ("for seed in seeds", "for seed in range(len(seeds))", "entries of `seeds`"),
+        ("np.stack(by_seed, axis=1)", "np.array(by_seed)", "first axis"),
+    ],
+    "capstone_winner": [
+        ("costs[choice, half:]", "costs[choice]", "too low"),
+        ("costs[:, :half]", "costs", "too low"),
+        ("costs[choice, half:]", "costs[:, half:]", "too high"),
+        ("costs[choice, half:]", "costs[choice, -1]", "scatter"),
+        ("costs[:, :half]", "costs[:, :1]", "must save"),
+        ("return choice, promise", "return promise, choice", "number of one row"),
+    ],
     "capstone_interval": [
         ("[2.5, 97.5]", "[5, 95]", "90%"),
         ("[2.5, 97.5]", "[0.025, 0.975]", "0 to 100"),
         ("by_seed[picks].mean(axis=1)", "by_seed", "seeds themselves"),
-        ("by_seed[picks].mean(axis=1)", "by_seed[picks].mean(axis=0)", "one mean"),
+        ("by_seed[picks].mean(axis=1)", "by_seed[picks].mean(axis=0)", "wrong axis"),
         ("return low, high", "return high, low", "swapped"),
     ],
     "capstone_wins": [
@@ -46,6 +60,28 @@ WRONG = {
     ],
 }  # fmt: skip
 
+STILL_RIGHT = {
+    "capstone_winner": {
+        "// 3": "A third of the episodes is enough to choose well.",
+        ".sum(axis=1).argmin()": "The lowest sum is the lowest mean.",
+    },
+    "capstone_policy": {
+        "states[:, 0] - np.pi": "The angles differ by a whole turn, which the wrapping removes.",
+        "velocity**2 / 7": "The rod arrives a little fast, and the feedback still catches it.",
+        "velocity**2 / 5": "The rod arrives a little slowly, and the feedback still catches it.",
+        "shortfall / velocity": "The torque has the same sign, so it moves the energy the same way.",
+        "(5 / shortfall)": "The torque has the same sign, so it moves the energy the same way.",
+        "pump = shortfall * velocity": "The pump's gain matters little: the motor saturates.",
+        "pump = 6 *": "The pump's gain matters little: the motor saturates.",
+        "pump = 4 *": "The pump's gain matters little: the motor saturates.",
+        "balance = -21 *": "A range of gains holds the rod up.",
+        "balance = -19 *": "A range of gains holds the rod up.",
+        "angle - 5 * velocity": "A range of gains holds the rod up.",
+        "angle - 3 * velocity": "A range of gains holds the rod up.",
+        ">= 0.9": "The two rules differ only at the threshold itself.",
+    },
+}  # fmt: skip
+
 RIGHT = {
     "capstone_trial": [
         """
@@ -64,6 +100,46 @@ def capstone_interval(costs, picks):
     means = [np.mean([costs[seed] for seed in row]) for row in picks]
     return np.quantile(means, [0.025, 0.975])
 """
+    ],
+    "capstone_contest": [
+        """
+def capstone_contest(methods, seeds, train, new_starts, referee):
+    tests = [new_starts() for _ in seeds]
+    return [[list(referee(train(m, s), x)) for s, x in zip(seeds, tests)] for m in methods]
+"""
+    ],
+    # By numerical search, with none of the worked answer's calculus.
+    "capstone_allocate": [
+        """
+def capstone_allocate(seed_spread, episode_spread, training_time, episode_time, total_time):
+    low, high = 0.01, 1000
+    for _ in range(6):
+        E = np.linspace(low, high, 101)
+        N = total_time / (training_time + E * episode_time)
+        errors = np.hypot(seed_spread / N**0.5, episode_spread / (N * E) ** 0.5)
+        best = errors.argmin()
+        low, high = E[max(best - 1, 0)], E[min(best + 1, 100)]
+    return N[best], E[best], errors[best]
+"""
+    ],
+    "capstone_winner": [
+        # Leave-one-out cross-validation.
+        """
+def capstone_winner(costs):
+    totals = costs.sum(axis=1)
+    without_each = (totals[:, None] - costs).argmin(axis=0)
+    return int(totals.argmin()), np.mean([costs[c, j] for j, c in enumerate(without_each)])
+""",
+        """
+def capstone_winner(costs):
+    choice = np.argmin(costs[:, 4:].sum(1))
+    return [choice, costs[choice, :4].mean()]
+""",
+        """
+def capstone_winner(costs):
+    choice = np.argmin(np.median(costs[:, ::2], axis=1))
+    return choice, float(costs[choice, 1::2].mean())
+""",
     ],
     "capstone_wins": [
         """
