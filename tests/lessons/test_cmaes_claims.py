@@ -112,7 +112,7 @@ def test_the_widgets_answers(seed):
         return np.linalg.cond(covariances[evaluations == 1500][0]) ** 0.5
 
     bowl = {off: slowdown("bowl, σ too small", off) for off in MECHANISMS}
-    assert 4 < bowl.pop("step_size") < 6.5 and max(bowl.values()) < 2
+    assert 5 < bowl.pop("step_size") < 7 and max(bowl.values()) < 2
     long, steep = "one long direction", "one steep direction"
     assert slowdown(long, "rank_one") > 1.5 * slowdown(long, "rank_mu")
     assert slowdown(steep, "rank_mu") > 1.5 * slowdown(steep, "rank_one")

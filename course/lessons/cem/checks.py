@@ -418,7 +418,8 @@ def score_twice(average: Function, thetas: np.ndarray, trials: int, seed: int) -
 
     A policy or a start is known by its first entry.
     """
-    rng, log = np.random.default_rng(seed), []
+    rng = np.random.default_rng(seed)
+    log: list[tuple[float, float, float]] = []
 
     def draw_starts(count: int) -> np.ndarray:
         return rng.uniform(1, 2, size=(count, thetas.shape[1]))

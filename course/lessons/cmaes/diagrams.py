@@ -36,7 +36,7 @@ def three_walks() -> Diagram:
     walks = (
         ("They line up", "raise $\\sigma$", (0.6, 1.6), (55, 45, 15, 30, -5)),
         ("They are unrelated", "keep $\\sigma$", (7.2, 1.6), (150, 70, 20, -60, 35)),
-        ("They cancel", "lower $\\sigma$", (12.9, 2.2), (100, -65, 80, -75, 130)),
+        ("They cancel", "lower $\\sigma$", (12.9, 2.2), (110, -60, 95, -55, -105)),
     )
     for index, (name, verdict, first, headings) in enumerate(walks):
         corners = [np.array(first)]

@@ -136,3 +136,8 @@ def cem_average(rollout, draw_starts, thetas, trials):
 """,
     ],
 }
+
+STILL_RIGHT = {
+    "cem_sample": {"mean - draws": "Minus a square root of Σ is another square root."},
+    "cem_settings": {", 0.2": "One more or fewer samples, or elite, still reach the target."},
+}

@@ -130,3 +130,8 @@ def cmaes_score(costs, violations):
 """,
     ],
 }
+
+STILL_RIGHT = {
+    "cmaes_signal": {"((drift @ drift))": "The two factors of this product are the same."},
+    "cmaes_paired": {"((net @ net))": "The two factors of this product are the same."},
+}
