@@ -153,7 +153,9 @@ def make_parser() -> argparse.ArgumentParser:
     sub.add_argument("--seed", type=int, default=0, help="default: 0")
     sub.add_argument("--out", type=Path, metavar="FILE", help="default: TASK.npz")
     sub.add_argument(
-        "--method", default="gps", help="gps, or a baseline: clone-mean, clone-samples or dagger"
+        "--method",
+        default="gps",
+        help="gps, or a baseline: clone-mean, clone-samples, dagger or fixed-duals",
     )
     return parser
 

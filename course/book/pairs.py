@@ -267,6 +267,12 @@ GPS = [
         r"`duals` holds the $\lambda_t$, and `kl` the $\mathrm{KL}_t$.",
     ),
     Pair(
+        "The KL as a cost",
+        [r"\tfrac12\, \big(u - \mu(x)"],
+        ["lib.gps.trajectory_step:with_constraint"],
+        "It adds this quadratic to the cost's model, and iLQR's backward pass does the rest.",
+    ),
+    Pair(
         "The teacher's variance",
         ["Q_{uu} A^2"],
         ["lib.gps.equations:controller_covariance"],
@@ -279,7 +285,8 @@ GPS = [
         [r"\sum_t \frac{\lambda_t}{2}"],
         ["lib.gps.equations:policy_loss", "lib.gps.equations:policy_covariance"],
         "The first function is the term in $e$, which Adam lowers. The second is the "
-        r"$\Sigma_\pi$ at which the other two terms are lowest.",
+        r"constant $\Sigma_\pi$ at which the other two terms are lowest. The lesson also lets it "
+        "depend on the state.",
     ),
     Pair(
         "The dual step",
