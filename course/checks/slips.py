@@ -83,6 +83,8 @@ def overwritten(got: ndarray, right: ndarray) -> str | None:
 
 
 def wrong_axis(got: ndarray, right: ndarray) -> str | None:
+    if not got.size:
+        return None
     for axis in range(got.ndim if got.ndim == right.ndim + 1 else 0):
         if close(got.sum(axis), right) or close(got.mean(axis), right):
             return f"{{}} still has an axis that should be summed or averaged.\nIt is axis {axis}."
