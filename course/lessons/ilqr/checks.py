@@ -9,6 +9,7 @@ import numpy as np
 from course.checks.compare import as_arrays, close, matches, need_shape, recorded
 from course.checks.exercise import Case, Exercise, Wrong
 from course.checks.linear_cases import SIZES, Pair, positive_definite, random_problem, small_problem
+from course.checks.wrong import Mismatch
 from course.lessons.ilqr import detour
 from lib import derivatives, lqr
 from lib.ilqr import LinearGaussian
@@ -130,7 +131,7 @@ quadratize_judge = matches(
         "The Hessian is half of what it should be. The ½ stands outside it, in ½ δzᵀHδz.": (
             changed(quadratize, 1, lambda g, H, **_: H / 2)
         ),
-        "The gradient has the wrong sign: it points uphill.": (
+        "The gradient has the wrong sign. It must point uphill.": (
             changed(quadratize, 0, lambda g, H, **_: -g)
         ),
         "The Hessian's factors are in the wrong order: it needs a row for each input.": (
@@ -200,7 +201,7 @@ def without_cross_term(**case: Any) -> list[Any]:
 
 
 BACKUP_PARTS = ("k", "K", "p", "P", "Q_uu")
-backup_judge = matches(
+backup_match = matches(
     backup,
     {
         "k has the wrong sign: the step must go against the slope Q_u.": (
@@ -233,8 +234,24 @@ backup_judge = matches(
         "A is transposed.": lambda A, **case: backup(A.T, **case),
     },
     parts=BACKUP_PARTS,
-    otherwise="the slices. The first n entries belong to x, and the last m to u.",
+    order=("Q_uu", "k", "K", "p", "P"),
 )
+BACKUP_ADVICE = {
+    "Q_uu": "the formula for Q_uu. H_uu is the Hessian's last m rows and columns.",
+    "k": "the formulas for Q_u and k. g_u is the gradient's last m entries.",
+    "K": "the formulas for Q_ux and K. H_ux is the last m rows of the Hessian's first n columns.",
+    "p": "the formulas for Q_x and p. g_x is the gradient's first n entries.",
+    "P": "the formulas for Q_xx and P. H_xx is the Hessian's first n rows and columns.",
+}
+
+
+def backup_judge(case: Case, result: Any) -> None:
+    """Each part needs only two formulas that the parts before it do not."""
+    try:
+        backup_match(case, result)
+    except Mismatch as mismatch:
+        mismatch.advice = BACKUP_ADVICE[mismatch.names[mismatch.wrong[0]]]
+        raise
 
 
 # ilqr_forward
@@ -266,7 +283,7 @@ def forward(f: Function, states: Any, controls: Any, offsets: Any, gains: Any, s
     return run.states, run.controls
 
 
-forward_judge = matches(
+forward_match = matches(
     forward,
     {
         "There is no feedback. K_t acts on the new state minus the old one.": (
@@ -296,11 +313,33 @@ forward_judge = matches(
 )
 
 
+def forward_faults(
+    x: Any, u: Any, f: Function, states: Any, controls: Any, offsets: Any, gains: Any, size: float
+) -> Iterator[str]:
+    if not close(x[0], states[0]):
+        yield "the first new state, which is not the old start."
+    for t, K in enumerate(gains):
+        if not close(u[t], controls[t] + size * offsets[t] + K @ (x[t] - states[t])):
+            yield f"the control's line. Your u_{t} is not û + α k + K (x - x̂), for your own x_{t}."
+        if not close(x[t + 1], f(x[t], u[t])):
+            yield f"the step's line. Your x_{t + 1} is not f of your own x_{t} and u_{t}."
+
+
+def forward_judge(case: Case, result: Any) -> None:
+    try:
+        forward_match(case, result)
+    except Mismatch as mismatch:
+        x, u = mismatch.got
+        if (x.shape, u.shape) == (case["states"].shape, case["controls"].shape):
+            mismatch.advice = next(forward_faults(x, u, **case), mismatch.advice)
+        raise
+
+
 # ilqr_search
 
 
-def search_case(costs: list[float], cost: float) -> Case:
-    sizes = [0.5**i for i in range(len(costs))]
+def search_case(costs: list[float], cost: float, shrink: float = 0.5) -> Case:
+    sizes = [shrink**i for i in range(len(costs))]
 
     def cost_at(size: float) -> float:
         return float(np.array(costs)[np.abs(np.array(sizes) - size).argmin()])
@@ -320,6 +359,7 @@ def search_hidden(rng: np.random.Generator) -> Iterator[Case]:
         cost = float(rng.integers(-50, 50))
         worse = cost + rng.choice([0, 1, 20, np.inf, np.nan], size=refused)
         yield search_case([*worse, *(cost - rng.uniform(0.001, 9, size=6 - refused))], cost)
+    yield search_case([20.0, 9.0, 8.0], 10.0, shrink=0.3)
 
 
 def first_size(accept: Callable[[float, float], bool], fallback: float | None = 0.0) -> Function:
@@ -425,9 +465,19 @@ def loop_with(stops: Callable[[list[float], float], bool]) -> Function:
 
 
 loop = loop_with(lambda costs, tolerance: costs[-2] - costs[-1] <= tolerance)
+
+
+def without_a_failed_search(**case: Any) -> list[np.ndarray]:
+    *_, costs = history = loop(**case)
+    return [part[:-1] for part in history] if costs[-1] == costs[-2] else history
+
+
 loop_judge = matches(
     loop,
     {
+        "An iteration whose search fails is not stored. It counts too, with a step of size 0.": (
+            without_a_failed_search
+        ),
         "The first guess is missing. It is entry 0 of all three results.": (
             lambda **case: [part[1:] for part in loop(**case)]
         ),
@@ -440,7 +490,7 @@ loop_judge = matches(
         "A fall that equals `tolerance` must stop the loop too.": (
             loop_with(lambda costs, tolerance: costs[-2] - costs[-1] < tolerance)
         ),
-        "The loop never stops early. It must stop when the cost falls by `tolerance` or less.": (
+        "The loop never stops early. Stop when one iteration gains `tolerance` or less.": (
             loop_with(lambda costs, tolerance: False)
         ),
         "The loop stops after one iteration. The fall is the old cost minus the new one.": (
@@ -505,10 +555,10 @@ def together_judge(case: Case, result: Any) -> None:
 
 
 def promise_visible() -> Iterator[Case]:
-    offsets, Q_uu = np.array([[1.0], [-2.0]]), np.array([[[4.0]], [[3.0]]])
+    offsets, Q_uu = np.array([[1.0], [-2.0], [1.0]]), np.array([[[4.0]], [[3.0]], [[8.0]]])
     for size in (0.25, 1.0):
         yield {"offsets": offsets, "Q_uu": Q_uu, "size": size}
-    yield {"offsets": offsets.T, "Q_uu": np.array([[[2.0, 1.0], [1.0, 3.0]]]), "size": 0.25}
+    yield {"offsets": offsets[:2].T, "Q_uu": np.array([[[2.0, 1.0], [1.0, 3.0]]]), "size": 0.25}
 
 
 def promise_hidden(rng: np.random.Generator) -> Iterator[Case]:
@@ -528,25 +578,64 @@ def detour_cases() -> Iterator[Case]:
         yield {"centre": np.array(centre), "radius": radius}
 
 
-def detour_judge(case: Case, result: Any) -> None:
-    (controls,) = as_arrays(result)
-    need_shape("the plan", controls, (detour.HORIZON, 2))
-    outcome = detour.measure(controls, **case)
-    if not outcome.clearance >= 0:
-        problem = (
-            "The puck hits the pillar. Does your cost slope outwards there, and steeply enough?"
+def plan_and_pushes(design: detour.Design, centre: np.ndarray, radius: float) -> Pair:
+    """The planned forces, and the cost's outward push inside, just outside and far away."""
+    controls = detour.plan(design, centre, radius)
+    around = np.array([[1, 0], [0, 1], [-1, 0], [0, -1]])
+
+    def cost_at(clearance: float) -> float:
+        at_rest = np.pad(centre + (radius + clearance) * around, ((0, 0), (0, 2)))
+        return np.square(design(at_rest, np.zeros((4, 2)), centre.copy(), radius)).sum() / 8
+
+    gaps = (-0.13, 0.053, 1.03)  # not round, so that no likely kink or jump is met
+    pushes = [(cost_at(gap - NUDGE) - cost_at(gap + NUDGE)) / (2 * NUDGE) for gap in gaps]
+    return controls, np.round(pushes, 6)
+
+
+def about_the_push(inside: float, outside: float) -> str:
+    """What the cost's slopes say about a puck that does not keep its distance."""
+    if inside == outside == 0:
+        return (
+            "Your cost has no slope just inside the pillar's surface, or just outside it. "
+            "Is it a jump? Does it measure from the surface to the puck's position?"
         )
+    if inside < 0 < outside:
+        return (
+            "Inside the pillar your cost falls towards the centre, so nothing pushes the puck out. "
+            "The first steps of iLQR may well end there."
+        )
+    if min(inside, outside) < 0:
+        return (
+            "Near the surface your cost rises with the distance, which pulls the puck inwards. "
+            "Remember that a residual is squared, so a negative one costs too."
+        )
+    if outside == 0:
+        return "Your cost has no slope at the least clearance. How far out must its push begin?"
+    return "Your cost pushes outwards, but not enough. Is it too weak, or does it begin too late?"
+
+
+def detour_judge(case: Case, result: Any) -> None:
+    controls, pushes = as_arrays(result, ("the plan", "the pushes"))
+    need_shape("the plan", controls, (detour.HORIZON, 2))
+    need_shape("the pushes", pushes, (3,))
+    outcome, (*near, far) = detour.measure(controls, **case), pushes
+    pull = " Far from the pillar, your cost still rises with the distance. Should it?" * int(
+        far < 0
+    )
+    if not outcome.clearance >= 0:
+        problem = f"The puck hits the pillar. {about_the_push(*near)}"
     elif not outcome.clearance >= detour.CLEARANCE[0]:
-        problem = "The puck passes too close. At what distance does your cost begin to push?"
+        problem = f"The puck passes too close. {about_the_push(*near)}"
     elif not outcome.miss <= detour.MAX_MISS:
-        problem = "The puck misses the goal. Do your residuals outweigh the final cost?"
+        question = "Do your residuals outweigh the final cost?"
+        problem = f"The puck misses the goal. {question if any(near) else about_the_push(*near)}"
     elif not outcome.clearance <= detour.CLEARANCE[1]:
         problem = "The puck passes too far from the pillar. How far out does your cost still push?"
     elif not outcome.force <= detour.MAX_FORCE:
         problem = "The force is too large. Does anything in your cost hurry the puck, or jolt it?"
     else:
         return
-    raise Wrong(problem, str(outcome))
+    raise Wrong(problem + pull, str(outcome))
 
 
 # ilqr_track
@@ -560,7 +649,7 @@ def track_case(planned: np.ndarray, error: np.ndarray, control: Any, gain: Any) 
 
 def track_visible() -> Iterator[Case]:
     control, gain = np.array([2.0]), np.array([[1.0, 2.0, 10.0, 3.0]])
-    for angle, error in ((1.0, 0.25), (4.0, 0.25), (3.25, -0.25)):
+    for angle, error in ((1.0, 0.25), (4.0, 0.25), (-4.0, 0.25), (3.25, -0.25)):
         yield track_case(np.array([0, 0, angle, 0]), np.array([0.5, 0, error, 0]), control, gain)
 
 
@@ -608,6 +697,6 @@ EXERCISES = (
         ),
     ),
     Exercise("ilqr_promise", promise_visible, promise_hidden, promise_judge),
-    Exercise("ilqr_detour", detour_cases, lambda _: [], detour_judge, call=detour.plan),
+    Exercise("ilqr_detour", detour_cases, lambda _: [], detour_judge, call=plan_and_pushes),
     Exercise("ilqr_track", track_visible, track_hidden, track_judge),
 )  # fmt: skip

@@ -63,6 +63,7 @@ def plan(design: Design, centre: Any, radius: float) -> ndarray:
         on_the_way, at_the_end = residuals(run.states[:-1], run.controls), run.states[-1]
         return ((on_the_way**2).sum() + FINAL_WEIGHT**2 * at_the_end @ at_the_end) / 2
 
+    _need_separate_rows(residuals, centre)
     run = play(np.zeros((HORIZON, 2)))
     for _ in range(30):
         offsets, gains = _backward(residuals, run)
@@ -76,6 +77,16 @@ def plan(design: Design, centre: Any, radius: float) -> ndarray:
         if old_cost - cost(run) <= 1e-3:
             break
     return run.controls
+
+
+def _need_separate_rows(residuals: Callable[..., ndarray], centre: Any) -> None:
+    """The backward pass takes each row for the cost of one step."""
+    x = np.array([[*centre, 0.0, 0.0]] * 2 + [START]) + np.linspace(0.05, 0.2, 12).reshape(3, 4)
+    u = np.linspace(-1, 1, 6).reshape(3, 2)
+    if not np.allclose(residuals(x, u)[0], residuals(x[[0, 0, 0]], u[[0, 0, 0]])[0]):
+        raise ValueError(
+            "A row of residuals depends on the other rows. Does a norm or a sum lack `axis=1`?"
+        )
 
 
 def _backward(residuals: Callable[..., ndarray], run: Trajectory) -> tuple[ndarray, ndarray]:

@@ -9,8 +9,9 @@ import torch
 from torch import Tensor
 
 from course.checks.cases import tensor
-from course.checks.compare import as_arrays, matches, need_shape, recorded
+from course.checks.compare import as_arrays, close, matches, need_shape, recorded
 from course.checks.exercise import Case, Exercise, Judge, Wrong
+from course.checks.wrong import Mismatch
 from lib._support.arrays import like
 from lib.models.dynamics import advance, change, features
 from lib.poses import seen_from, wrap
@@ -21,6 +22,7 @@ LIBRARY = ("lib.poses", "lib.models.dynamics", "lib.tasks.parking")
 BATCHES = ((), (4,), (4, 4), (3, 7))
 NORTH, ALMOST_WEST = math.pi / 2, math.pi - 0.1
 X, Y, HEADING, SPEED = range(4)
+CHANGES = ("ahead", "left", "the turn", "the change of speed")
 
 
 def random_states(rng: np.random.Generator, batch: tuple[int, ...]) -> Tensor:
@@ -31,6 +33,32 @@ def replaced(vectors: Tensor, index: int | slice, values: Any) -> Tensor:
     result = vectors.clone()
     result[..., index] = values
     return result
+
+
+def by_component(judge: Judge, advice: dict[str, str]) -> Judge:
+    """The same verdicts, with a diagnosis of the first wrong component on the last axis.
+
+    `advice` maps each component's name to what is worth checking in it.
+    """
+    names = list(advice)
+
+    def split(parts: list[np.ndarray]) -> list[np.ndarray]:
+        return list(np.moveaxis(parts[0], -1, 0))
+
+    def judge_components(case: Case, result: Any) -> None:
+        try:
+            judge(case, result)
+        except Mismatch as whole:
+            if whole.got[0].shape != whole.expected[0].shape:
+                raise
+            got, right = split(whole.got), split(whole.expected)
+            wrong = [i for i in range(len(names)) if not close(got[i], right[i])]
+            known: dict[str, Any] = {
+                words: lambda made=made: split(made()) for words, made in whole.mistakes.items()
+            }
+            raise Mismatch(names, got, right, wrong, known, advice[names[wrong[0]]]) from None
+
+    return judge_components
 
 
 # car_change
@@ -47,7 +75,7 @@ def change_visible() -> Iterator[Case]:
 def change_hidden(rng: np.random.Generator) -> Iterator[Case]:
     for batch in BATCHES:
         states = random_states(rng, batch)
-        moved = states + random_states(rng, batch) / 2
+        moved = states + 0.9 * random_states(rng, batch)
         yield {"states": states, "next_states": replaced(moved, HEADING, wrap(moved[..., HEADING]))}
 
 
@@ -57,7 +85,7 @@ def change_along(heading: Any, states: Tensor, next_states: Tensor) -> Tensor:
     return replaced(change(states, next_states), slice(2), displacement)
 
 
-change_judge = matches(
+change_match = matches(
     change,
     {
         "The displacement is still in the world's frame. Turn it into the car's.": (
@@ -81,8 +109,15 @@ change_judge = matches(
             lambda **case: replaced(change(**case), SPEED, case["next_states"][..., SPEED])
         ),
     },
-    otherwise="The last axis must hold ahead, left, turn and change of speed, in that order.",
+    otherwise="that the last axis holds ahead, left, turn and change of speed.",
 )
+CHANGE_ADVICE = (
+    "that ahead is cos ψ Δp_x + sin ψ Δp_y, with the heading from before the step.",
+    "that left is -sin ψ Δp_x + cos ψ Δp_y, with the heading from before the step.",
+    "that the turn is the next heading minus the present one, wrapped after subtracting.",
+    "that it is the next speed minus the present one, and nothing more.",
+)
+change_judge = by_component(change_match, dict(zip(CHANGES, CHANGE_ADVICE, strict=True)))
 
 
 # car_step
@@ -144,8 +179,14 @@ step_match = matches(
             lambda **case: step(**case) - case["states"]
         ),
     },
-    otherwise="The last axis must hold the next x, y, heading and speed. Check each sine's sign.",
+    otherwise="that the last axis holds the next x, y, heading and speed.",
 )
+STEP_ADVICE = {
+    "the next x": "the network's inputs, and that p_x gains cos ψ ahead - sin ψ left.",
+    "the next y": "that p_y gains sin ψ ahead + cos ψ left.",
+    "the next heading": "that the heading gains the network's third output, as it is.",
+    "the next speed": "that the speed gains the network's last output, as it is.",
+}
 
 
 def step_judge(case: Case, result: Any) -> None:
@@ -156,7 +197,7 @@ def step_judge(case: Case, result: Any) -> None:
         unwound = got - math.tau * turns[..., None] * np.eye(4)[HEADING]
         if np.allclose(unwound[..., HEADING], expected[..., HEADING], atol=1e-3):
             got = unwound
-    step_match(case, got)
+    by_component(step_match, STEP_ADVICE)(case, got)
 
 
 # car_from_camera
@@ -174,7 +215,7 @@ def camera_hidden(rng: np.random.Generator) -> Iterator[Case]:
 
 
 camera_judge = recorded(
-    otherwise="If the car spins about the middle of its axle, does your formula give (0, 0, turn)?"
+    otherwise="if the car spins about the middle of its axle, does your formula give (0, 0, turn)?"
 )
 
 
@@ -227,7 +268,7 @@ cost_judge = matches(
             cost_unwrapped
         ),
     },
-    otherwise="Check the rotation's signs, and that headings of any number of turns are wrapped.",
+    otherwise="which rows are wrong. Is their error ahead, to the left, or in the heading?",
 )
 
 
@@ -296,7 +337,7 @@ learn_judge = matches(
         ),
         "Every drive uses the first model. Fit again after each round.": driven_by_the_first_model,
     },
-    otherwise="Each round drives once with the newest model, and all examples so far are kept.",
+    otherwise="that each round drives once with the newest model, and that all examples are kept.",
 )
 
 
@@ -325,14 +366,18 @@ def drift_hidden(rng: np.random.Generator) -> Iterator[Case]:
 
 
 drift_judge = recorded(
-    otherwise="Which control and which logged state belong to step h from the start t?"
+    otherwise="which control and which logged state belong to step h from the start t."
 )
 
 
 # car_features: the examples are fixed, so a design near the limit gets one verdict on every seed
 
 TIMID, MOST_FEATURES, ALLOWED_ERROR = 100, 8, 0.05
-CHANGES = ("ahead", "left", "the turn", "the change of speed")
+DEPENDS = {
+    0: "The speed changes during a step, so which inputs decide how far the car rolls?",
+    2: "How far does the car turn if it steers at rest, in reverse, or while it speeds up?",
+    3: "Which two inputs does the motor compare?",
+}
 
 
 def timid_and_within(speed: float, steering: float) -> Callable[[], Iterator[Case]]:
@@ -346,15 +391,24 @@ def timid_and_within(speed: float, steering: float) -> Callable[[], Iterator[Cas
     return cases
 
 
+def all_and_timid(features_of: Callable[[Tensor], Any], inputs: Tensor) -> tuple[Any, Any]:
+    return features_of(inputs), features_of(inputs[:TIMID].clone())
+
+
 def features_judge(wanted: tuple[int, ...], where: str) -> Judge:
     def judge(case: Case, result: Any) -> None:
-        (got,), inputs = as_arrays(result), case["inputs"].numpy()
+        (got, alone), inputs = as_arrays(result, ("features", "features")), case["inputs"].numpy()
         if got.ndim != 2 or len(got) != len(inputs) or not got.size:
             raise Wrong(f"The shape of the result is {got.shape}, but should be (N, F).")
         if got.shape[1] > MOST_FEATURES:
             raise Wrong(f"There are {got.shape[1]} features, and {MOST_FEATURES} are allowed.")
         if not np.isfinite(got).all():
             raise Wrong("The features hold nan or inf. Speeds and angles can be negative.")
+        if not close(alone, got[:TIMID]):
+            raise Wrong(
+                "A row's features depend on the other rows.",
+                "Is there a mean or a spread over the batch? Least squares needs no scaling.",
+            )
         states = np.pad(inputs[:, :1], ((0, 0), (3, 0)))
         true = change(states, Car().step(states, inputs[:, 1:]))
         errors = got @ np.linalg.lstsq(got[:TIMID], true[:TIMID], rcond=None)[0] - true
@@ -367,7 +421,7 @@ def features_judge(wanted: tuple[int, ...], where: str) -> Judge:
                 question = (
                     "Which feature has the right form only for the timid driver's inputs?"
                     if fitted[i] < ALLOWED_ERROR
-                    else "Can a weighted sum of your features express it at all?"
+                    else f"Can a weighted sum of your features express it at all? {DEPENDS[i]}"
                 )
                 raise Wrong(
                     f"The fitted model misses {CHANGES[i]} by more than 5% {where}.",
@@ -402,7 +456,7 @@ def neighbours_hidden(rng: np.random.Generator) -> Iterator[Case]:
 
 
 neighbours_judge = recorded(
-    otherwise="Does a query get the same prediction alone as in a batch, and in any units?"
+    otherwise="does a query get the same prediction alone as in a batch, and in any units?"
 )
 
 
@@ -465,11 +519,13 @@ EXERCISES = (
     Exercise("car_drift", drift_visible, drift_hidden, drift_judge),
     Exercise(
         "car_features_reverse", timid_and_within(0.75, 0.34), lambda _: [],
-        features_judge((0, 3, 2), "once the car may reverse"), REAL_CAR, part_of="car_features",
+        features_judge((0, 3, 2), "once the car may reverse"), REAL_CAR, call=all_and_timid,
+        part_of="car_features",
     ),
     Exercise(
         "car_features_fast", timid_and_within(3, 1), lambda _: [],
-        features_judge((2,), "at high speeds and sharp steering"), REAL_CAR, part_of="car_features",
+        features_judge((2,), "at high speeds and sharp steering"), REAL_CAR, call=all_and_timid,
+        part_of="car_features",
     ),
     Exercise("car_neighbours", neighbours_visible, neighbours_hidden, neighbours_judge),
 )  # fmt: skip

@@ -8,8 +8,9 @@ from numpy.linalg import inv, solve
 
 from course.checks.compare import as_arrays, close, matches, need_shape, recorded
 from course.checks.display import show
-from course.checks.exercise import Case, Exercise, Wrong
+from course.checks.exercise import Case, Exercise, Judge, Wrong
 from course.checks.linear_cases import SIZES, Pair, positive_definite, random_problem, small_problem
+from course.checks.wrong import Mismatch
 from course.lessons.lqr import delivery
 from lib import lqr
 from lib.derivatives import linearize
@@ -19,6 +20,20 @@ from lib.systems.cartpole import CartPole
 from lib.systems.linear import LinearSystem
 
 LIBRARY = ("lib.lqr", "lib.problem", "lib.simulation")
+
+
+def with_first_fault(judge: Judge, faults: Callable[..., Iterator[str]]) -> Judge:
+    """The same verdicts. The advice is the first of `faults(*results, **case)`, if there is one."""
+
+    def judge_steps(case: Case, result: Any) -> None:
+        try:
+            judge(case, result)
+        except Mismatch as mismatch:
+            if list(map(np.shape, mismatch.got)) == list(map(np.shape, mismatch.expected)):
+                mismatch.advice = next(faults(*mismatch.got, **case), mismatch.advice)
+            raise
+
+    return judge_steps
 
 
 # lqr_rollout
@@ -42,7 +57,17 @@ def rollout(A: np.ndarray, B: np.ndarray, gains: np.ndarray, start: np.ndarray) 
     return run.states, run.controls
 
 
-rollout_judge = matches(
+def rollout_faults(x: Any, u: Any, A: Any, B: Any, gains: Any, start: Any) -> Iterator[str]:
+    if not close(x[0], start):
+        yield "the first row of `states`, which is not the start."
+    for t, K in enumerate(gains):
+        if not close(u[t], K @ x[t]):
+            yield f"the control's line. Your controls[{t}] is not gains[{t}] @ states[{t}]."
+        if not close(x[t + 1], A @ x[t] + B @ u[t]):
+            yield f"the step's line. Your states[{t + 1}] is not A x + B u of your step {t}."
+
+
+rollout_match = matches(
     rollout,
     {
         "The control has the wrong sign. Here u = K x: the minus sign is inside K.": (
@@ -65,6 +90,7 @@ rollout_judge = matches(
     parts=("states", "controls"),
     otherwise="compute each control from the current state, then the next state from both.",
 )
+rollout_judge = with_first_fault(rollout_match, rollout_faults)
 
 
 # lqr_backup
@@ -202,7 +228,19 @@ def last_step_only(**case: Any) -> Pair:
     return gains, hessians
 
 
-sweep_judge = matches(
+def sweep_faults(
+    gains: Any, P: Any, A: Any, B: Any, Q: Any, R: Any, Q_final: Any, **_: Any
+) -> Iterator[str]:
+    if not close(P[-1], Q_final):
+        yield "the last value Hessian, which is not Q_final."
+    for t in reversed(range(len(gains))):
+        right = backup(A, B, Q, R, P[t + 1])
+        for name, got, expected in zip(("gains", "value_hessians"), (gains, P), right, strict=True):
+            if not close(got[t], expected):
+                yield f"what you store. {name}[{t}] is not the backup of value_hessians[{t + 1}]."
+
+
+sweep_match = matches(
     sweep,
     {
         "The results are in the order that you computed them. Index 0 must be step 0.": (
@@ -225,6 +263,7 @@ sweep_judge = matches(
     parts=("gains", "value_hessians"),
     otherwise="your indices. The backup from P_{t+1} gives K_t and P_t.",
 )
+sweep_judge = with_first_fault(sweep_match, sweep_faults)
 
 
 # lqr_value
@@ -297,9 +336,9 @@ value_judge = matches(
 
 
 def gusts_visible() -> Iterator[Case]:
-    hessians = np.array([[[5.0]], [[3.0]], [[2.0]]])
-    for variances in ([0.0, 0.0], [4.0, 0.0], [4.0, 1.0]):
-        gusts = np.reshape(variances, (2, 1, 1))
+    hessians = np.array([[[11.0]], [[5.0]], [[3.0]], [[2.0]]])
+    for variances in ([0.0, 0.0, 0.0], [4.0, 0.0, 0.0], [4.0, 9.0, 2.0]):
+        gusts = np.reshape(variances, (3, 1, 1))
         yield {"value_hessians": hessians, "gust_covariances": gusts, "start": np.array([2.0])}
 
 
@@ -346,17 +385,20 @@ def prices_judge(case: Case, result: Any) -> None:
     need_shape("Q", Q, (4, 4))
     need_shape("R", R, (1, 1))
     try:
-        outcome = delivery.measure(delivery.deliver(Q, R))
+        run = delivery.deliver(Q, R)
     except ValueError as error:
         raise Wrong("These prices do not make an LQR problem.", str(error)) from None
+    outcome = delivery.measure(run)
     if not outcome.lean <= delivery.MAX_LEAN:
         problem = "The pole leans too far. Which prices make leaning, or starting to lean, dear?"
     elif not outcome.force <= delivery.MAX_FORCE:
         problem = "The force is too large. How dear is it, compared with the other prices?"
-    elif not outcome.arrival <= delivery.DEADLINE:
-        problem = "The cart arrives too late. Which prices hurry it, and which hold it back?"
-    else:
+    elif outcome.arrival <= delivery.DEADLINE:
         return
+    elif run.states[:, 0].min() < -delivery.NEAR:
+        problem = "The cart overshoots, and comes back too late. Which price would brake it?"
+    else:
+        problem = "The cart arrives too late. Which prices hurry it, and which hold it back?"
     raise Wrong(problem, str(outcome))
 
 
@@ -397,7 +439,7 @@ def gentle_judge(case: Case, result: Any) -> None:
         }  # fmt: skip
         for diagnosis, (got, expected) in effects.items():
             if not close(np.asarray(got), expected):
-                trial = f"and z = {z}, v = {change}, that"
+                trial = f"For z = {z} and v = {change}, that quantity"
                 raise Wrong(diagnosis, trial, show("should be", expected), show("   but is", got))
 
 

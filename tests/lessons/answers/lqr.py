@@ -8,6 +8,8 @@ WRONG = {
     "lqr_rollout": [
         ("append(K @", "append(-K @", "wrong sign"),
         ("append(K @", "append(gains[0] @", "first gain"),
+        ("append(K @", "append(0.3 * K @", "the control's line"),
+        ("append(A @", "append(0.7 * A @", "the step's line"),
         ("in gains:", "in gains[::-1]:", "reverse order"),
         ("np.array(states)", "np.array(states[:-1])", "last state is missing"),
         ("A @ states[-1]", "states[-1] @ A", "transposed"),
@@ -44,6 +46,7 @@ WRONG = {
     ],
     "lqr_sweep": [
         ("[::-1]", "", "order that you computed"),
+        ("append(P)", "append(0.7 * P)", "value_hessians[2] is not the backup"),
         ("[Q_final]", "[Q]", "starts from Q"),
         ("hessians[::-1]", "hessians[:0:-1]", "P_T is missing"),
         ("hessians[-1]", "Q_final", "Every backup starts"),
@@ -59,6 +62,7 @@ WRONG = {
     "lqr_prices": [
         ("[3.0, 1.0, 100.0, 100.0]", "[1, 1, 1, 1]", "too late"),
         ("[3.0, 1.0, 100.0, 100.0]", "[2, 1, 1, 1]", "leans too far"),
+        ("[3.0, 1.0, 100.0, 100.0]", "[1, 0, 300, 300]", "overshoots"),
         ("[3.0, 1.0, 100.0, 100.0]", "[10, 1, 3000, 100]", "force is too large"),
         ("[3.0, 1.0, 100.0, 100.0]", "[0, 1, 1, 1]", "position has no price"),
         ("[3.0, 1.0, 100.0, 100.0]", "[1, -1, 1, 1]", "negative cost"),
