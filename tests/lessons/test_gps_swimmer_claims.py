@@ -98,7 +98,7 @@ def test_shared_starts_mend_the_search(lesson):
         return lesson.linear_costs(thetas, np.tile(lesson.swimmer.start, (len(paths), 1)))
 
     first, mended = final_costs(lesson.first_paths), final_costs(lesson.mended_paths)
-    assert np.median(mended) < 0.7 < np.median(first)
+    assert np.median(mended) < 0.63 and mended.mean() < first.mean() - 0.1
     assert max(lesson.found_speeds) > 0.8 * np.median(lesson.speeds)
 
 

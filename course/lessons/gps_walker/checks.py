@@ -256,7 +256,8 @@ def mistaken_rounds(change: Function) -> Function:
     """The loop, with `change(first policy, prepare, improve)` in place of the two steps."""
 
     def loop(first: float, prepare: Function, improve: Function, counts: list[int]) -> Any:
-        return rounds(first, *change(first, prepare, improve), counts)
+        prepare, improve = change(first, prepare, improve)
+        return rounds(first, prepare, improve, counts)
 
     return lambda **case: on_a_number(loop, **case)
 
