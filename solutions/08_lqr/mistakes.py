@@ -127,7 +127,7 @@ MISTAKES = {
         (AVERAGE, "np.trace(P @ np.sqrt(abs(covariance)))", "The root of the covariance is used. The cost is quadratic in the gust."),
         (AVERAGE, "covariance.diagonal() @ P @ covariance.diagonal()", "The variances are put into the value function as if they were a gust. The mean of a square is needed."),
         (AVERAGE, "covariance.diagonal() ** 0.5 @ P @ covariance.diagonal() ** 0.5", "One typical gust is put into the value function. That is not the average over all gusts."),
-        (AVERAGE, "np.trace(P) * np.trace(covariance)", "Two traces are multiplied. The trace of a product is not the product of the traces."),
+        (AVERAGE, "np.trace(P) * np.trace(covariance)", "Two traces are multiplied. Work out the average of a quadratic form again."),
         (AVERAGE, "np.trace(covariance)", "The size of each gust is charged, without what the value function says that it costs."),
         (AVERAGE, "np.linalg.det(P @ covariance)", "A determinant is taken. Work out the average of a quadratic form again."),
         (AVERAGE, "start @ P @ covariance @ start", "The gusts' cost depends on the start here. Does a gust depend on the state?"),
