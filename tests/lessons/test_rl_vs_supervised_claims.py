@@ -13,7 +13,9 @@ from tests.lessons.reseeded import FEW_SEEDS, variables
 
 @pytest.fixture(scope="module", params=FEW_SEEDS)
 def lesson(request):
-    return variables("01_rl_vs_supervised", request.param, skip=("widget", "finale-clip"))
+    return variables(
+        "01_rl_vs_supervised", request.param, skip=("widget", "finale-clip", "comparison")
+    )
 
 
 def test_networks_are_right_inside_their_data_and_confidently_wrong_outside(lesson):
@@ -66,3 +68,34 @@ def test_the_widgets_questions_have_the_answers_that_the_text_expects(lesson):
 def test_the_widget_works_at_the_ends_of_its_controls(lesson):
     make = functools.partial(road_test, lesson.policies)
     test_widgets.test_each_control_changes_the_picture_and_works_at_both_ends(make)
+
+
+def test_the_breeze_helps_cloning_and_dagger_does_better(lesson):
+    def after_four_rounds(gust):
+        policies = lesson.four_rounds(
+            lambda _, s: lesson.record(lesson.expert, gust, s), lesson.SEED
+        )
+        return lesson.total(lesson.trial(policies[-1]))
+
+    dagger = lesson.total(lesson.trials[-1])
+    assert 2 * dagger < after_four_rounds(lesson.BREEZE) < 0.7 * after_four_rounds(0)
+
+
+def test_the_expert_survives_the_strongest_gusts(lesson):
+    assert lesson.crashes(lesson.trial(lesson.expert, gust=1.5)) < 20
+
+
+def test_slips_cost_the_square_of_the_horizon_unless_the_driver_recovers(lesson):
+    slips = lesson.imitation_slips
+    slipped = torch.rand(20000, 199, generator=torch.Generator().manual_seed(lesson.SEED)) < 0.001
+    simulated = (slipped.cumsum(1) > 0).sum(1).double().mean()
+    assert slips(0.001, 0, 200) == pytest.approx(simulated, rel=0.06)
+    assert round(slips(0.001, 0, 200)) == 19
+    assert slips(0.001, 0, 200) / slips(0.001, 0, 100) == pytest.approx(4, rel=0.05)
+    assert slips(0.001, 0.5, 200) / slips(0.001, 0.5, 100) == pytest.approx(2, rel=0.05)
+
+
+def test_the_faulty_score_rewards_a_crash_and_the_mended_one_does_not(lesson):
+    faulty, mended = map(lesson.scores_by, (lesson.race_score, lesson.imitation_score))
+    assert faulty["hard left"] < faulty["expert"]
+    assert mended["expert"] < mended["clone"] < mended["hard left"]

@@ -8,9 +8,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from course.checks.compare import as_arrays, close, matches, need_shape
+from course.checks.compare import as_arrays, close, matches, need_shape, recorded
 from course.checks.display import show
 from course.checks.exercise import Case, Exercise, Wrong
+from course.lessons.rl_vs_supervised import linear_driver
 from lib import imitation
 from lib._support.arrays import like
 from lib.simulation import Trajectory
@@ -175,6 +176,62 @@ cost_judge = matches(
     },
     otherwise="Entry h - 1 is the cost of the first h steps, averaged over the trajectories.",
 )
+
+
+# imitation_slips
+
+
+def slips_visible() -> Iterator[Case]:
+    yield {"slip": 0.5, "recovery": 0.0, "horizon": 4}
+    yield {"slip": 0.5, "recovery": 0.25, "horizon": 4}
+    yield {"slip": 0.1, "recovery": 1.0, "horizon": 3}
+
+
+def slips_hidden(rng: np.random.Generator) -> Iterator[Case]:
+    for horizon in (1, 6, 40):
+        yield {
+            "slip": rng.uniform(0.02, 0.2),
+            "recovery": rng.uniform(0.1, 0.6),
+            "horizon": horizon,
+        }
+
+
+# imitation_score
+
+
+def score_visible() -> Iterator[Case]:
+    costs = tensor([[0.1, 0.2], [0.2, 1], [0.1, 1], [0.3, 0.5]])
+    yield {"costs": costs, "off_road": costs == 1}
+
+
+def score_hidden(rng: np.random.Generator) -> Iterator[Case]:
+    for T, K in ((1, 3), (3, 3), (5, 1), (10, 8)):
+        off_road = rng.uniform(size=(T, K)) < 0.2
+        costs = np.where(off_road, 1, rng.uniform(size=(T, K)))
+        yield {"costs": tensor(costs), "off_road": torch.tensor(off_road)}
+
+
+# imitation_features
+
+
+def features_controls(features: linear_driver.Features) -> Any:
+    return linear_driver.clone_and_drive(features).controls
+
+
+def features_judge(case: Case, result: Any) -> None:
+    """Plays the controls back, so that the verdict comes from a simulation of our own."""
+    (controls,) = as_arrays(result)
+    need_shape("the controls", controls, (linear_driver.HORIZON, linear_driver.CARS, 1))
+    if not np.isfinite(controls).all():
+        raise Wrong("Some controls are not finite numbers.")
+    states = linear_driver.road_trial(lambda _, t: controls[t]).states
+    crashes = linear_driver.CIRCUIT.off_road(states).any(axis=0).sum()
+    if crashes:
+        raise Wrong(
+            f"{crashes} of {linear_driver.CARS} cars leave the road.",
+            "`try_features` shows where. Would your features stay the same if the whole map were "
+            "moved, or turned by any angle? Do they tell left from right?",
+        )
 
 
 # imitation_novelty
@@ -367,6 +424,10 @@ EXERCISES = (
     ),
     Exercise("imitation_cost", cost_visible, cost_hidden, cost_judge, LIBRARY, reference=running),
     Exercise(
+        "imitation_slips", slips_visible, slips_hidden,
+        recorded(otherwise="With no recovery, your result must agree with the lesson's formula."),
+    ),
+    Exercise(
         "imitation_novelty", novelty_visible, novelty_hidden, novelty_judge,
         reference=nearest,
     ),
@@ -381,4 +442,11 @@ EXERCISES = (
         uses=("imitation_drive", "imitation_examples", "imitation_cost", "imitation_dagger"),
     ),
     Exercise("imitation_shaky", shaky_visible, shaky_hidden, shaky_judge, LIBRARY),
+    Exercise(
+        "imitation_features", lambda: [{}], lambda _: [], features_judge, call=features_controls
+    ),
+    Exercise(
+        "imitation_score", score_visible, score_hidden,
+        recorded(otherwise="Test your scores against each of the three rules in turn."),
+    ),
 )  # fmt: skip

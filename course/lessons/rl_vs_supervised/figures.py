@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
+import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
+from course.lessons.rl_vs_supervised import linear_driver
 from lib._support import validation
 from lib.plots.clip import Body, Clip, animate, box, line
 from lib.plots.style import BLUE, GREY, INK, RED
@@ -31,6 +33,19 @@ def draw_paths(ax: Axes, states: Any, off_road: Any) -> None:
     paths = [states[: end + 1, k, :2] for k, end in enumerate(ends)]
     ax.add_collection(LineCollection(paths, colors=BLUE, linewidths=0.7), autolim=False)
     ax.plot(*states[ends, np.arange(len(ends)), :2][crashed].T, "x", color=RED, markeredgewidth=2)
+
+
+def try_features(features: linear_driver.Features) -> None:
+    """Clone the expert with a linear policy on these features, and show its data and its trial."""
+    circuit = linear_driver.CIRCUIT
+    shown, trial = linear_driver.demonstrations(), linear_driver.clone_and_drive(features)
+    runs = {"The expert's demonstrations": shown, "The linear clone": trial}
+    for ax, (title, run) in zip(plt.subplots(1, 2)[1], runs.items(), strict=True):
+        draw_road(ax, circuit.edges)
+        draw_paths(ax, run.states, circuit.off_road(run.states))
+        ax.set_title(title)
+    crashes = circuit.off_road(trial.states).any(axis=0).sum()
+    print(f"{crashes} of {linear_driver.CARS} cars leave the road.")
 
 
 def circuit_clip(edges: Sequence[Any], states: Any, dt: float, *, title: str = "Circuit") -> Clip:

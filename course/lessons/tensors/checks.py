@@ -10,9 +10,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from course.checks.compare import as_arrays, matches, need_shape
+from course.checks.compare import as_arrays, matches, need_shape, recorded
 from course.checks.display import show
 from course.checks.exercise import Case, Exercise, Judge, Wrong
+from course.lessons.tensors import line_fit
 from lib._support.arrays import like
 from lib.simulation import simulate
 
@@ -53,7 +54,7 @@ def batched(
     visible: Callable[[], Iterator[Case]],
     hidden: Callable[[np.random.Generator], Iterator[Case]],
     judge: Judge,
-    reference: Callable[..., Tensor] | None = None,
+    reference: Callable[..., Tensor],
 ) -> Exercise:
     """An exercise that must return a tensor, with no loop over the batch."""
 
@@ -77,7 +78,7 @@ def batched(
     )
 
 
-# tensors_step and tensors_step_each
+# tensors_step
 
 
 def step_visible() -> Iterator[Case]:
@@ -95,61 +96,27 @@ def step_hidden(rng: np.random.Generator) -> Iterator[Case]:
         yield normal(rng, A=(n, n), B=(n, m), states=(K, n), controls=(K, m))
 
 
-def with_own_matrices(cases: Iterator[Case]) -> Iterator[Case]:
-    """The same cases, in which system k has k + 1 times the matrices."""
-    for case in cases:
-        factors = torch.arange(1, len(case["states"]) + 1)[:, None, None]
-        yield case | {"A": factors * case["A"], "B": factors * case["B"]}
-
-
 def stepped(A: Tensor, B: Tensor, states: Tensor, controls: Tensor) -> Tensor:
-    """For shared matrices, or a pair for each row."""
-    return (A * states[:, None]).sum(dim=-1) + (B * controls[:, None]).sum(dim=-1)
+    return states @ A.T + controls @ B.T
 
-
-def stepped_alike(A: Tensor, B: Tensor, states: Tensor, controls: Tensor) -> Tensor:
-    """For shared matrices only. It is lent to learners, and must not solve a later exercise."""
-    return torch.addmm(controls.mm(B.t()), states, A.t())
-
-
-STEP_MISTAKES: dict[str, Callable[..., Any]] = {
-    "The controls have no effect: the term B u is missing.": (
-        lambda B, **case: stepped(B=0 * B, **case)
-    ),
-    "This is Aᵀx, not A x. The states are rows here, so check which side needs a transpose.": (
-        lambda A, **case: stepped(A.mT, **case)
-    ),
-    "The old state is added on top. A x is already the whole state, not its change.": (
-        lambda **case: stepped(**case) + case["states"]
-    ),
-}
 
 step_judge = matches(
     stepped,
-    STEP_MISTAKES
-    | {
+    {
+        "The controls have no effect: the term B u is missing.": (
+            lambda B, **case: stepped(B=0 * B, **case)
+        ),
+        "This is Aᵀx, not A x. The states are rows here, so check which side needs a transpose.": (
+            lambda A, **case: stepped(A.T, **case)
+        ),
+        "The old state is added on top. A x is already the whole state, not its change.": (
+            lambda **case: stepped(**case) + case["states"]
+        ),
         "The states come back as columns, (n, K). Return one state to a row, (K, n).": (
             lambda **case: stepped(**case).T
         ),
     },
     otherwise="Row k of the result must be A x + B u, for row k of the states and of the controls.",
-)
-
-step_each_judge = matches(
-    stepped,
-    STEP_MISTAKES
-    | {
-        "Each state is still a column, so the shape is (K, n, 1). Drop that last axis.": (
-            lambda **case: stepped(**case)[..., None]
-        ),
-        "Every row is moved by the first pair of matrices. Row k needs A[k] and B[k].": (
-            lambda A, B, **case: stepped(A[0], B[0], **case)
-        ),
-        "An axis of size 1 is lost: `squeeze()` drops them all. Name the one axis to drop.": (
-            lambda **case: stepped(**case).squeeze()
-        ),
-    },
-    otherwise="Row k of the result must use A[k], B[k], states[k] and controls[k], and no others.",
 )
 
 
@@ -244,55 +211,6 @@ costs_judge = matches(
         ),
     },
     otherwise="Take each gap to the goal, square it, weigh it, and sum over time and components.",
-)
-
-
-# tensors_network
-
-
-def network_visible() -> Iterator[Case]:
-    layers = {
-        "W1": tensor([[1, -1, 2]]),
-        "b1": tensor([0, 1, -1]),
-        "W2": tensor([[1], [10], [-2]]),
-        "b2": tensor([0.5]),
-    }
-    yield {"inputs": tensor([[2], [-1]])} | layers
-    yield {"inputs": torch.linspace(-1, 1, MANY)[:, None]} | layers
-
-
-def network_hidden(rng: np.random.Generator) -> Iterator[Case]:
-    for (N, n, m), h in zip(SIZES, (3, 6, 1, 16), strict=True):
-        yield normal(rng, inputs=(N, n), W1=(n, h), b1=(h,), W2=(h, m), b2=(m,))
-
-
-def outputs(
-    inputs: Tensor,
-    W1: Tensor,
-    b1: Tensor,
-    W2: Tensor,
-    b2: Tensor,
-    bend: Callable[[Tensor], Tensor] = torch.relu,
-) -> Tensor:
-    return torch.addmm(b2, bend(torch.addmm(b1, inputs, W1)), W2)
-
-
-network_judge = matches(
-    outputs,
-    {
-        "The relu is missing. Without it, two layers are just one linear map.": (
-            lambda **case: outputs(**case, bend=torch.clone)
-        ),
-        "The output goes through relu too, so it is never negative. Only the hidden layer does.": (
-            lambda **case: outputs(**case).relu()
-        ),
-        "b1 is added after the relu. It belongs inside, where it sets the place of each bend.": (
-            lambda b1, **case: outputs(b1=0 * b1, **case, bend=lambda h: h.relu() + b1)
-        ),
-        "The bias b1 is missing.": lambda b1, **case: outputs(b1=0 * b1, **case),
-        "The bias b2 is missing.": lambda b2, **case: outputs(b2=0 * b2, **case),
-    },
-    otherwise="Multiply by W1, add b1, apply relu, multiply by W2 and add b2, in that order.",
 )
 
 
@@ -393,74 +311,201 @@ def descend_judge(case: Case, result: Any) -> None:
     )(case, result)
 
 
-# tensors_hits: the judge sorts and searches, so the exercise's answer is written nowhere
+# tensors_train
+
+
+def distance_to_rows(rows: Tensor, *parameters: Tensor) -> Tensor:
+    """loss = the sum of (entry - mean of the row numbers)²"""
+    return bowl(*(p - rows.float().mean() for p in parameters))
+
+
+def one_step(loss: Callable[..., Tensor], parameters: list[Tensor], rate: float) -> list[Tensor]:
+    """a right tensors_descend"""
+    if not all(p.requires_grad and p.is_leaf for p in parameters):
+        raise ValueError("before every step, mark each parameter with .detach().requires_grad_()")
+    return descended(loss, parameters, rate)
+
+
+def train_visible() -> Iterator[Case]:
+    yield {
+        "descend": one_step,
+        "loss": distance_to_rows,
+        "parameters": [tensor([8])],
+        "batches": torch.tensor([[0, 0], [1, 3], [9, 9]]),
+        "rate": 0.25,
+    }
+
+
+def train_hidden(rng: np.random.Generator) -> Iterator[Case]:
+    for steps, shapes in ((1, [(2,), ()]), (6, [(2, 3), (3,), (1,)])):
+        yield {
+            "descend": one_step,
+            "loss": distance_to_rows,
+            "parameters": [tensor(rng.normal(size=shape)) for shape in shapes],
+            "batches": torch.tensor(rng.integers(20, size=(steps, 4))),
+            "rate": rng.uniform(0.05, 0.2),
+        }
+
+
+def trained(
+    descend: Callable[..., Any],
+    loss: Callable[..., Tensor],
+    parameters: list[Tensor],
+    batches: Tensor,
+    rate: float,
+) -> tuple[list[Tensor], Tensor]:
+    losses = []
+    for rows in batches:
+        marked = [p.detach().requires_grad_() for p in parameters]
+        losses.append(loss(rows, *marked).item())
+        parameters = descend(partial(loss, rows), marked, rate)
+    return parameters, tensor(losses)
+
+
+def flat_training(**case: Any) -> list[Tensor]:
+    parameters, losses = trained(**case)
+    return [losses, *parameters]
+
+
+def never_carried(batches: Tensor, **case: Any) -> list[Tensor]:
+    steps = [flat_training(batches=rows[None], **case) for rows in batches]
+    return [torch.cat([step[0] for step in steps]), *steps[-1][1:]]
+
+
+def noted_late(batches: Tensor, **case: Any) -> list[Tensor]:
+    after = [trained(batches=batches[: s + 1], **case)[0] for s in range(len(batches))]
+    losses = [case["loss"](rows, *p) for rows, p in zip(batches, after, strict=True)]
+    return [torch.stack(losses), *after[-1]]
+
+
+TRAIN_MISTAKES: dict[str, Callable[..., Any]] = {
+    "Every step begins at the first parameters again. Keep what `descend` returns.": never_carried,
+    "Each loss is noted after its step. Note it before the step.": noted_late,
+    "Every step uses the first minibatch. Step s must use batches[s].": (
+        lambda batches, **case: flat_training(batches=batches[[0] * len(batches)], **case)
+    ),
+}
+
+
+def train_judge(case: Case, result: Any) -> None:
+    count = len(case["parameters"])
+    is_pair = isinstance(result, list) and len(result) == 2
+    if not (is_pair and isinstance(result[0], list) and len(result[0]) == count):
+        raise Wrong("It must return two things: the list of parameters, and then the losses.")
+    matches(
+        flat_training,
+        TRAIN_MISTAKES,
+        parts=["the losses", *(f"parameter {i}" for i in range(count))],
+        otherwise="For each minibatch: mark the parameters, note the loss, and take one step.",
+    )(case, [result[1], *result[0]])
+
+
+# tensors_hits
 
 
 def hits_visible() -> Iterator[Case]:
     yield {"stops": tensor([2, 5.5, 6.25, 7, 9]), "mark": 6.0, "tolerances": tensor([0.5, 2, 3.5])}
-    yield {"stops": torch.arange(MANY) / 32, "mark": 6.0, "tolerances": tensor([0.1, 1.1])}
 
 
 def hits_hidden(rng: np.random.Generator) -> Iterator[Case]:
     for K, R, _ in SIZES:  # in eighths, which no rounding can move across a tolerance
-        stops, tolerances = (
-            tensor(rng.integers(40, size=K) / 8),
-            tensor(rng.integers(24, size=R) / 8),
-        )
-        yield {"stops": stops, "mark": float(rng.integers(1, 5)), "tolerances": tolerances}
+        stops, tolerances = rng.integers(40, size=K) / 8, rng.integers(24, size=R) / 8
+        mark = float(rng.integers(1, 5))
+        yield {"stops": tensor(stops), "mark": mark, "tolerances": tensor(tolerances)}
 
 
-def share_up_to(misses: Tensor, tolerances: Tensor, inclusive: bool = True) -> Tensor:
-    return torch.searchsorted(misses.sort().values, tolerances, right=inclusive) / len(misses)
+# tensors_aim
 
 
-def hits(stops: Tensor, mark: float, tolerances: Tensor, inclusive: bool = True) -> Tensor:
-    return share_up_to(abs(stops - mark), tolerances, inclusive)
+def aim_visible() -> Iterator[Case]:
+    stones = {"masses": tensor([20, 10]), "frictions": tensor([0.5, 0.25])}
+    yield stones | {"speeds": tensor([0, 0]), "distance": 6.0, "seconds": 1.0}
+    yield stones | {"speeds": tensor([1, 2]), "distance": 6.0, "seconds": 2.0}
 
 
-hits_judge = matches(
-    hits,
-    {
-        "Every stone that falls short counts as a hit. Compare the size of the miss.": (
-            lambda stops, mark, tolerances: share_up_to(stops - mark, tolerances)
-        ),
-        "A miss that equals the tolerance is a hit too.": partial(hits, inclusive=False),
-        "These are counts. Return shares, from 0 to 1.": lambda **c: hits(**c) * len(c["stops"]),
-    },
-    otherwise="Compare every miss with every tolerance, and average over the stones.",
-)
+def aim_hidden(rng: np.random.Generator) -> Iterator[Case]:
+    for K in (1, 5):
+        yield {
+            "masses": tensor(rng.uniform(15, 25, K)),
+            "frictions": tensor(rng.uniform(0.4, 1, K)),
+            "speeds": tensor(rng.uniform(-1, 1, K)),
+            "distance": rng.uniform(4, 9),
+            "seconds": 0.2 * int(rng.integers(6, 15)),
+        }
+
+
+# tensors_rates
+
+
+def rates_judge(case: Case, result: Any) -> None:
+    (rates,) = as_arrays(result)
+    need_shape("the rates", rates, (case["steps"],))
+    if not (rates >= 0).all():
+        raise Wrong("Every rate must be a number that is zero or more.")
+    losses = line_fit.mean_losses(rates)
+    if losses[-1] <= line_fit.GOAL:
+        return
+    measured = f"The mean loss ends at {losses[-1]:.3g}, and must be at most {line_fit.GOAL}."
+    if not losses.max() <= losses[0]:
+        raise Wrong("The loss rises above where it began. Which rates make a gap grow?", measured)
+    if np.ptp(rates) == 0:
+        raise Wrong("The rate never changes, and no constant rate reaches the goal.", measured)
+    without_noise = line_fit.loss(line_fit.path(rates, np.zeros((len(rates), 2)))[-1])
+    if without_noise > losses[-1] / 2:
+        raise Wrong("Most of the final loss is distance that was never covered.", measured)
+    raise Wrong("Most of the final loss comes from the noise.", measured)
+
+
+# tensors_choose
+
+
+def weigh_columns(inputs: Tensor) -> Tensor:
+    """network(z) = 1 z[0] + 2 z[1] + ..., for each row z"""
+    inputs = torch.as_tensor(inputs)
+    return inputs @ torch.arange(1, inputs.shape[1] + 1, dtype=inputs.dtype)[:, None]
+
+
+def choose_visible() -> Iterator[Case]:
+    examples = {"records": tensor([[10, 1], [20, 2], [30, 3]]), "pushes": tensor([40, 50, 60])}
+    yield {"network": weigh_columns} | examples | {"wishes": tensor([[30, 2], [40, 5]])}
+
+
+def choose_hidden(rng: np.random.Generator) -> Iterator[Case]:
+    for N, K, d in ((5, 3, 3), (4, 1, 2), (12, 6, 3)):
+        yield {
+            "network": weigh_columns,
+            "records": tensor(rng.uniform(1, 9, (N, d))),
+            "pushes": tensor(rng.uniform(20, 180, N)),
+            "wishes": tensor(rng.uniform(3, 12, (K, d))),
+        }
 
 
 # All together
 
 
 def learn_to_push(*functions: Callable[..., Any], seed: int) -> Tensor:
-    """How far 60 stones miss by, before and after a network learns what push reaches what goal."""
-    step, rollout, score, step_each, network, error, descend = functions
+    """How far 60 stones miss by, before and after a line is fitted to what push goes how far."""
+    step, rollout, score, error, descend, train = functions
     A, B = tensor([[1, 0.5], [0, 0.5]]), tensor([[0], [1]])
-    pushes = torch.linspace(-1, 1, 60)[:, None]
+    pushes, rng = torch.linspace(-1, 1, 60)[:, None], np.random.default_rng(seed)
 
-    def slide(move: Callable[..., Tensor], pushes: Tensor) -> Tensor:
+    def ends(pushes: Tensor) -> Tensor:
         controls = torch.cat([pushes[None], torch.zeros(15, 60, 1)])
-        return like(rollout(move, torch.zeros(60, 2), controls), A)
+        return like(rollout(partial(step, A, B), torch.zeros(60, 2), controls), A)[-1:]
 
-    reached = slide(partial(step, A, B), pushes)[-1, :, :1]
-    drawn = normal(np.random.default_rng(seed), W1=(1, 24), b1=(24,), W2=(24, 1), b2=(1,))
-    parameters = [0.3 * p for p in drawn.values()]
+    def miss(slope: Tensor, offset: Tensor) -> Tensor:
+        chosen = (torch.full((60, 1), 0.5) * slope + offset).detach()
+        return like(score(ends(chosen), tensor([0.5, 0]), torch.ones(2)), A).mean().sqrt()
 
-    def miss() -> Tensor:
-        move = partial(step_each, A.repeat(60, 1, 1), B.repeat(60, 1, 1))
-        stops = slide(move, network(tensor([[0.5]] * 60), *parameters).detach())[-1:]
-        return like(score(stops, tensor([0.5, 0]), torch.ones(2)), A).mean().sqrt()
+    reached = ends(pushes)[0, :, :1]
 
-    def loss(*parameters: Tensor) -> Tensor:
-        return error(network(reached, *parameters), pushes[:, 0])
+    def loss(rows: Tensor, slope: Tensor, offset: Tensor) -> Tensor:
+        return error(reached[rows] * slope + offset, pushes[rows, 0])
 
-    before = miss()
-    for _ in range(60):
-        leaves = [like(p, A).detach().requires_grad_() for p in parameters]
-        parameters = descend(loss, leaves, 0.1)
-    return torch.stack([before, miss()])
+    before = miss(tensor([-1]), tensor([0.3]))
+    batches = torch.tensor(rng.integers(60, size=(60, 20)))
+    parameters, _ = train(descend, loss, [tensor([-1]), tensor([0.3])], batches, 0.2)
+    return torch.stack([before, miss(*(like(p, A) for p in parameters))])
 
 
 def learn_to_push_judge(case: Case, result: Any) -> None:
@@ -475,26 +520,34 @@ def learn_to_push_judge(case: Case, result: Any) -> None:
 
 
 EXERCISES = (
-    batched("tensors_step", step_visible, step_hidden, step_judge, stepped_alike),
+    batched("tensors_step", step_visible, step_hidden, step_judge, stepped),
     batched("tensors_rollout", rollout_visible, rollout_hidden, rollout_judge, rolled),
     batched("tensors_costs", costs_visible, costs_hidden, costs_judge, costs),
-    batched(
-        "tensors_step_each", lambda: with_own_matrices(step_visible()),
-        lambda rng: with_own_matrices(step_hidden(rng)), step_each_judge, stepped,
-    ),
-    batched("tensors_network", network_visible, network_hidden, network_judge, outputs),
     batched("tensors_loss", loss_visible, loss_hidden, loss_judge, mean_square),
     Exercise(
         "tensors_descend", descend_visible, descend_hidden, descend_judge, LIBRARY,
         reference=descended,
     ),
+    Exercise("tensors_train", train_visible, train_hidden, train_judge, LIBRARY, reference=trained),
     Exercise(
         "tensors_together", lambda: [{"seed": 0}], lambda _: [], learn_to_push_judge,
         call=learn_to_push,
         uses=(
-            "tensors_step", "tensors_rollout", "tensors_costs", "tensors_step_each",
-            "tensors_network", "tensors_loss", "tensors_descend",
+            "tensors_step", "tensors_rollout", "tensors_costs", "tensors_loss", "tensors_descend",
+            "tensors_train",
         ),
     ),
-    batched("tensors_hits", hits_visible, hits_hidden, hits_judge),
+    Exercise(
+        "tensors_hits", hits_visible, hits_hidden,
+        recorded(otherwise="Count the hits of the first tolerance by hand."),
+    ),
+    Exercise(
+        "tensors_aim", aim_visible, aim_hidden,
+        recorded(otherwise="Test your formula on the stone for which the search found 84 N."),
+    ),
+    Exercise("tensors_rates", lambda: [{"steps": line_fit.STEPS}], lambda _: [], rates_judge),
+    Exercise(
+        "tensors_choose", choose_visible, choose_hidden,
+        recorded(otherwise="What did the network receive for each record while it was trained?"),
+    ),
 )  # fmt: skip

@@ -5,6 +5,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
+from course.lessons.tensors.line_fit import BEST, loss, path
 from course.widgets.explorer import Explorer
 from lib.plots.style import BLUE, GREEN, ORANGE, RED, SKY
 
@@ -55,30 +56,21 @@ def broadcasting() -> Explorer:
 
 def descent() -> Explorer:
     """Gradient descent on the mean squared error of a line w x + b, whose best fit is (1, 1)."""
-    x = np.linspace(-3, 3, 21)
-    features, best = np.stack([x, np.ones_like(x)]), np.ones(2)
-
-    def loss(theta: np.ndarray) -> np.ndarray:
-        return (((theta - best) @ features) ** 2).mean(axis=-1)
-
     figure = Figure(figsize=(8, 3.2))
     bowl, history = figure.subplots(1, 2)
     grid = np.meshgrid(np.linspace(-2, 4, 60), np.linspace(-3, 3, 60))
     levels = [0.1, 0.5, 2, 5, 10, 20, 30]
     bowl.contour(*grid, loss(np.stack(grid, axis=-1)), levels, colors="silver", linewidths=0.8)
-    bowl.plot(*best, "*", color=RED, markersize=12, label="lowest loss")
+    bowl.plot(*BEST, "*", color=RED, markersize=12, label="lowest loss")
     bowl.set(xlabel="slope w", ylabel="offset b")
     bowl.grid(False)
     bowl.legend(loc="upper right")
     history.set(xlabel="step", ylabel="loss", yscale="log", xlim=(0, 30), ylim=(1e-6, 1e4))
 
     def draw(rate: float, steps: int) -> str:
-        path = [np.array([-0.5, -2.5])]
-        for _ in range(steps):
-            gradient = 2 * features @ ((path[-1] - best) @ features) / len(x)
-            path.append(path[-1] - rate * gradient)
-        losses = loss(np.array(path))
-        bowl.plot(*np.transpose(path), "o-", color=BLUE, markersize=3, linewidth=1)
+        visited = path(np.full(steps, rate), noise=np.zeros((steps, 2)))
+        losses = loss(visited)
+        bowl.plot(*visited.T, "o-", color=BLUE, markersize=3, linewidth=1)
         history.plot(losses, "o-", color=BLUE, markersize=3)
         return f"The loss went from {losses[0]:.3g} to {losses[-1]:.3g}."
 

@@ -55,9 +55,27 @@ WRONG = {
         ("expert(x)", "expert(starts)", "for states[t]"),
         ("states.append(x)", "states.append(dynamics(x, advice + shake))", "record first"),
     ],
+    "imitation_features": [
+        ("(gaps * lefts).sum(dim=1, keepdim=True)", "torch.cat([gaps, headings], 1)", "leave the road"),
+        ("gaps * lefts", "gaps * headings", "leave the road"),
+        ("(gaps * lefts).sum(dim=1, keepdim=True)", "gaps.repeat(1, 5)", "8 features at most"),
+    ],
 }  # fmt: skip
 
 RIGHT = {
+    "imitation_slips": [
+        "imitation_slips = lambda e, r, h: e / (e + r) * (h - (1 - (1 - e - r) ** h) / (e + r))"
+    ],
+    "imitation_features": [
+        "imitation_features = lambda p, h, t: (h[:, :, None] * (t - p)[:, None]).flatten(1)"
+    ],
+    "imitation_score": [
+        """
+def imitation_score(costs, off_road):
+    ends = [(column.tolist() + [True]).index(True) for column in off_road.T]
+    return [costs[:end, k].sum().item() + len(costs) - end for k, end in enumerate(ends)]
+"""
+    ],
     "imitation_drive": [
         """
 def imitation_drive(dynamics, policy, starts, horizon):

@@ -1,8 +1,8 @@
 """Made-up answers to 00_tensors. docs/add-a-lesson.md explains the four names."""
 
-FINALE = ("tensors-finale", "tensors_network", "torch.relu(inputs @ W1 + b1)", "inputs @ W1 + b1")
+FINALE = ("tensors-finale", "tensors_descend", "rate * g", "rate * g / 10")
 
-PASSES_ALONE = ("tensors_descend", "p - rate * g", "p - rate * g * (p.numel() < 10)")
+PASSES_ALONE = ("tensors_train", "in batches:", "in batches[: 6 if len(batches) < 10 else 1]:")
 
 WRONG = {
     "tensors_step": [
@@ -33,20 +33,6 @@ WRONG = {
         ("(0, 2)", "(1, 2)", "one axis to keep"),
         ("(states - goal)", "states.sub_(goal)", "changes its argument `states`"),
     ],
-    "tensors_step_each": [
-        ("columns[:, :, 0]", "columns", "still a column"),
-        ("columns[:, :, 0]", "columns.squeeze()", "drops them all"),
-        ("bmm(A,", "bmm(A.mT,", "transpose"),
-        ("columns[:, :, 0]", "states @ A[0].T + controls @ B[0].T", "first pair"),
-        ("columns[:, :, 0]", "torch.stack([A[k] @ states[k] + B[k] @ controls[k] for k in range(len(A))])", "loops over the batch"),
-    ],
-    "tensors_network": [
-        ("torch.relu", "", "relu is missing"),
-        ("hidden @ W2 + b2", "torch.relu(hidden @ W2 + b2)", "never negative"),
-        (" + b1)", ") + b1", "belongs inside"),
-        (" + b1", "", "b1 is missing"),
-        (" + b2", "", "b2 is missing"),
-    ],
     "tensors_loss": [
         ("predictions[:, 0]", "predictions", "every target"),
         (".mean()", ".sum()", "added up"),
@@ -67,9 +53,43 @@ WRONG = {
         (".mean(", ".sum(", "counts"),
         ("dim=1", "dim=0", "should be (3,)"),
     ],
+    "tensors_train": [
+        ("parameters = descend", "_ = descend", "first parameters again"),
+        ("in batches:", "in batches[[0] * len(batches)]:", "first minibatch"),
+        (".detach()", "", "mark each parameter"),
+    ],
+    "tensors_rates": [
+        ("0.15 * 0.965", "0.0225 * 1.0", "never changes"),
+        ("0.15 *", "0.6 *", "rises above"),
+        ("0.965", "0.7", "never covered"),
+        ("0.965", "0.995", "from the noise"),
+    ],
 }  # fmt: skip
 
 RIGHT = {
+    "tensors_train": [
+        """
+def tensors_train(descend, loss, theta, batches, rate):
+    history = torch.zeros(len(batches))
+    for s in range(len(batches)):
+        theta = [p.detach().clone().requires_grad_() for p in theta]
+        history[s] = loss(batches[s], *theta).detach()
+        theta = descend(lambda *p: loss(batches[s], *p), theta, rate)
+    return theta, history
+"""
+    ],
+    "tensors_aim": ["tensors_aim = lambda M, c, v, d, s: (d - v / c) / (s / (M * c))"],
+    "tensors_rates": [
+        "tensors_rates = lambda steps: torch.linspace(0.1, 0, steps)",
+        "tensors_rates = lambda steps: [0.1] * 30 + [0.01] * 70",
+    ],
+    "tensors_choose": [
+        """
+def tensors_choose(network, records, pushes, wishes):
+    spread, centre = torch.std_mean(records, 0)
+    return pushes.mean() + pushes.std() * network(wishes / spread - centre / spread).flatten()
+"""
+    ],
     "tensors_step": [
         "def tensors_step(A, B, x, u):\n    return (torch.mm(A, x.T) + torch.mm(B, u.T)).T",
     ],
@@ -90,15 +110,6 @@ def tensors_rollout(step, starts, controls):
 def tensors_costs(states, goal, weights):
     return sum((x - goal).square() @ weights for x in states)
 """
-    ],
-    "tensors_step_each": [
-        """
-def tensors_step_each(A, B, states, controls):
-    return torch.einsum("kij,kj->ki", A, states) + (B @ controls.unsqueeze(-1)).squeeze(-1)
-"""
-    ],
-    "tensors_network": [
-        "tensors_network = lambda z, W1, b1, W2, b2: (z.mm(W1) + b1).clamp(min=0).mm(W2) + b2"
     ],
     "tensors_loss": [
         """
