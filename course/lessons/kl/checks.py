@@ -92,7 +92,7 @@ def tilt(base: np.ndarray, costs: np.ndarray, temperature: float) -> np.ndarray:
     return exponential_weights(costs - temperature * np.log(base), temperature)
 
 
-tilt_judge = matches(
+tilt_match = matches(
     tilt,
     {
         "The base is not used. Each option starts from its probability under the base.": (
@@ -107,6 +107,22 @@ tilt_judge = matches(
     },
     otherwise="Take the smallest cost from all costs first, and divide by the sum last.",
 )
+
+
+def tilt_judge(case: Case, result: Any) -> None:
+    (got,) = as_arrays(result)
+    if got.shape == case["costs"].shape and (not np.isfinite(got).all() or not got.any()):
+        raise Wrong(
+            "The result is nan, inf or all zeros, as it is when exp overflows or underflows.",
+            "Does the largest exponent come to 0? For that, subtract the smallest cost, and not "
+            "the mean or the largest, before you divide by the temperature.",
+        )
+    if got.shape == case["costs"].shape and abs(got.sum() - 1) > 1e-3:
+        raise Wrong(
+            "The probabilities do not add up to 1.",
+            f"Their sum is {got.sum():.4g}. Divide by Z last, once the base is in the product.",
+        )
+    tilt_match(case, result)
 
 
 # kl_refit
@@ -155,6 +171,7 @@ def at_least(bound: float, curvature: float) -> Case:
 
 
 def ascent_visible() -> Iterator[Case]:
+    yield {**at_least(1, 2), "multiplier": 1.0, "rate": 3.0, "steps": 2}
     yield {**at_least(1, 2), "multiplier": 6.0, "rate": 0.5, "steps": 2}
     yield {**at_least(-1, 2), "multiplier": 3.0, "rate": 1.0, "steps": 3}
 
@@ -241,7 +258,11 @@ def follow_rule(rule: Function, cost_scale: float, budget: float) -> Any:
 def rule_judge(case: Case, result: Any) -> None:
     (multipliers,) = as_arrays(result)
     if multipliers.ndim == 0:
-        raise Wrong("The multiplier must stay positive and finite.", f"It became {multipliers:g}.")
+        raise Wrong(
+            "The multiplier must stay positive and finite.",
+            f"It became {multipliers:g}. Can one step be far larger than the multiplier itself? "
+            "The KL may be a tiny fraction of the budget, or hundreds of times the budget.",
+        )
     if multipliers.shape != (10,) or not (np.isfinite(multipliers) & (multipliers > 0)).all():
         raise Wrong("It must return one positive number, the next multiplier.")
     ratios = array([divergence_at(m, case["cost_scale"]) for m in multipliers]) / case["budget"]
@@ -249,10 +270,21 @@ def rule_judge(case: Case, result: Any) -> None:
         return
     seen = f"In the last ten steps it is {ratios.min():.3g} to {ratios.max():.3g} times the budget."
     if ratios.min() < 1 < ratios.max():
-        raise Wrong("The KL jumps from one side of the budget to the other.", seen)
+        raise Wrong(
+            "The KL jumps from one side of the budget to the other.",
+            seen,
+            "The steps are too long there. Do they shrink as the KL nears the budget?",
+        )
     side = "above" if ratios.min() >= 1 else "below"
     last = f"The multiplier went from 1 to {multipliers[-1]:.3g}."
-    raise Wrong(f"After {RULE_STEPS} steps, the KL is still {side} the budget.", seen, last)
+    if np.sign(multipliers[-1] - multipliers[0]) == (-1 if side == "above" else 1):
+        trend = "It is moving the wrong way: a higher multiplier gives a lower KL."
+    else:
+        trend = (
+            "Its last steps are too short to close the gap. Does a step suit the size of the "
+            "multiplier, and the size of the budget?"
+        )
+    raise Wrong(f"After {RULE_STEPS} steps, the KL is still {side} the budget.", seen, last, trend)
 
 
 # All together

@@ -421,10 +421,16 @@ def temperature_judge(case: Case, result: Any) -> None:
     size = weighting.effective_sample_size(mppi.weights(case["costs"], temperature.item()))
     if abs(size / case["size"] - 1) <= 0.01:
         return
-    if size < 1.001 or size > len(case["costs"]) - 0.001:
+    if not 2e-6 < temperature.item() < 4e5:
         diagnosis = (
             "The search ran to one end. Does it move the right way (a higher temperature gives a "
-            "larger size), and do your weights subtract the smallest cost?"
+            "larger size)? Is the size 1 / Σ w², of weights that sum to 1 and that subtract the "
+            "smallest cost?"
+        )
+    elif np.ptp(case["costs"].numpy()) < 0.01:
+        diagnosis = (
+            "These costs lie close together, and need a very small temperature. Search all of "
+            "1e-6 … 1e6. Are your trials as fine near 1e-4, in proportion, as they are near 1?"
         )
     else:
         diagnosis = (
@@ -474,13 +480,42 @@ def swings(steps: int) -> Callable[[], list[Case]]:
     return lambda: [{"start": start, "steps": steps} for start in ((math.pi, 0.0), (-2.5, 1.0))]
 
 
+# States at which a cost is looked up, to say why it has failed.
+LANDMARKS = {
+    "upright at rest": (0.0, 0.0),
+    "upright after a full turn": (2 * math.pi, 0.0),
+    "hanging at rest": (math.pi, 0.0),
+    "swinging through the bottom at 2 rad/s": (math.pi, 2.0),
+    "level at rest": (math.pi / 2, 0.0),
+    "passing the top at 2 rad/s": (0.0, 2.0),
+    "passing the top at -2 rad/s": (0.0, -2.0),
+}
+
+
 def swing(cost: Callable[[Tensor], Tensor], **case: Any) -> Any:
-    return swing_with(cost, **case).states
+    landmarks = tensor(list(LANDMARKS.values()))[None]
+    return swing_with(cost, **case).states, cost(landmarks)
+
+
+def about_landmarks(result: Any) -> Iterator[str]:
+    costs = np.ravel(result[1])
+    need_shape("the costs", costs, (len(LANDMARKS),))
+    upright, turned, hanging, swinging, *_ = costs
+    rounding = 1e-5 * np.abs(costs).max()
+    if abs(turned - upright) > rounding:
+        yield f"Your cost is {upright:.3g} at the angle 0 and {turned:.3g} at 2π. Both are upright."
+    elif costs.min() < upright - rounding:
+        cheapest = list(LANDMARKS)[costs.argmin()]
+        yield f"By your cost, a rod that is {cheapest} is better than one that is upright at rest."
+    if swinging >= hanging:
+        yield "At the bottom, your cost does not prefer a swinging rod to one at rest."
+    else:
+        yield "Your cost does favour a swing. Check its constants, and the sizes of its terms."
 
 
 def leans(case: Case, result: Any) -> np.ndarray:
     """The angle from upright at each step, from 0 to π."""
-    (states,) = as_arrays(result)
+    states, _ = as_arrays(result, ("states", "costs"))
     need_shape("states", states, (case["steps"] + 1, 2))
     return np.arccos(np.cos(states[:, 0]))
 
@@ -491,6 +526,7 @@ def rises_judge(case: Case, result: Any) -> None:
             "The rod does not reach the top within 4 s.",
             f"It comes no nearer than {nearest:.2f} rad. Does a push that builds up the swing "
             "lower your cost within 0.25 s?",
+            *about_landmarks(result),
         )
 
 
@@ -500,13 +536,15 @@ def balances_judge(case: Case, result: Any) -> None:
         raise Wrong(
             "The rod never reaches the top, so it cannot stay there.",
             f"It comes no nearer than {lean.min():.2f} rad.",
+            *about_landmarks(result),
         )
     if not (furthest := lean[-31:].max()) < UPRIGHT:
-        speed = abs(np.asarray(result)[lean.argmin(), 1])
+        speed = abs(np.asarray(result[0])[lean.argmin(), 1])
         raise Wrong(
             "The rod reaches the top, but is not there from 4.5 s to the end.",
             f"In that time it is up to {furthest:.2f} rad away. When it was nearest, it moved at "
             f"{speed:.1f} rad/s. Is your cost lowest when the rod is upright and at rest?",
+            *about_landmarks(result),
         )
 
 

@@ -9,7 +9,15 @@ import numpy as np
 from course.checks.cases import Function, array, failed_together
 from course.checks.compare import as_arrays, matches, need_shape, recorded
 from course.checks.exercise import Case, Exercise, Wrong
-from course.lessons.pi2.button import BUTTON, CLEARANCE, LAMP, REACH, learned_path, nearest
+from course.lessons.pi2.button import (
+    BUTTON,
+    CLEARANCE,
+    LAMP,
+    REACH,
+    SHORT_ARM,
+    learned_path,
+    nearest,
+)
 from lib import pi2, weighting
 from lib.models.movement_primitive import DAMPING, STIFFNESS
 from lib.systems.via_point_arm import ViaPointArm
@@ -280,10 +288,11 @@ def toy_adapt(theta: np.ndarray, samples: np.ndarray, weights: np.ndarray) -> np
 
 
 def loop_visible() -> Iterator[Case]:
-    for adapt in (None, toy_adapt):
+    # A covariance that is adapted about a moved mean first shows in the third update.
+    for adapt, updates in ((None, 2), (toy_adapt, 3)):
         pieces = toy_search(array([[[-1]], [[2]]]), array([4]))
         start = {"theta": array([0]), "covariance": array([[1]])}
-        yield {**pieces, "adapt": adapt, **start, "updates": 2}
+        yield {**pieces, "adapt": adapt, **start, "updates": updates}
 
 
 def loop_hidden(rng: np.random.Generator) -> Iterator[Case]:
@@ -399,20 +408,42 @@ def rooms() -> Iterator[Case]:
     yield {"button": array([0.8, 0.25]), "lamp": array([0.45, 0.74]), "seed": 1}
 
 
+def try_cost(cost: Function, button: np.ndarray, lamp: np.ndarray, seed: int) -> tuple[Any, Any]:
+    """The learned path, and the step costs of two misses, of which the second is the nearer."""
+    misses = np.stack([SHORT_ARM.tip_path(SHORT_ARM.theta)] * 2)
+    step = np.linalg.norm(misses[0] - button, axis=1).argmin()
+    misses[1, step] = (misses[1, step] + button) / 2
+    return learned_path(cost, button, lamp, seed), cost(misses, button.copy(), lamp.copy())
+
+
+def about_two_misses(costs: np.ndarray) -> str:
+    far, near = costs.reshape(2, -1).sum(axis=1)
+    if near >= far:
+        return (
+            "Moving one step of the first guess halfway to the button changes your total cost by "
+            f"{near - far:+.3g}. PI² can find the button only if a nearer miss is cheaper. Does "
+            "your cost see that step of that rollout? Does another term outweigh the gain?"
+        )
+    return (
+        "Your cost does prefer a nearer miss. Is that charged late enough to be in the cost-to-go "
+        "of the steps that matter? Does another term outweigh it?"
+    )
+
+
 def touches_judge(case: Case, result: Any) -> None:
-    (path,) = as_arrays(result)
+    path, two_misses = as_arrays(result, ("the tip's path", "the step costs"))
     need_shape("the tip's path", path, (ViaPointArm.steps, 2))
     if not (miss := nearest(path, case["button"])) <= REACH:
         raise Wrong(
             "The tip does not touch the button.",
-            f"It comes no nearer than {100 * miss:.1f} cm. Does a rollout that comes a little "
-            "nearer get a lower cost-to-go, at the steps that can bring that about?",
+            f"It comes no nearer than {100 * miss:.1f} cm.",
+            about_two_misses(two_misses),
         )
 
 
 def clears_judge(case: Case, result: Any) -> None:
     touches_judge(case, result)
-    if not (gap := nearest(np.asarray(result), case["lamp"])) >= CLEARANCE:
+    if not (gap := nearest(np.asarray(result[0]), case["lamp"])) >= CLEARANCE:
         raise Wrong(
             "The tip touches the button, but comes too near the lamp.",
             f"It passes {100 * gap:.1f} cm from its centre. Does your cost begin to object before "
@@ -485,10 +516,10 @@ EXERCISES = (
     Exercise("pi2_entropy_weights", entropy_visible, entropy_hidden, entropy_judge),
     Exercise("pi2_local_mean", local_visible, local_hidden, local_judge),
     Exercise(
-        "pi2_cost_touches", rooms, lambda _: [], touches_judge, call=learned_path,
+        "pi2_cost_touches", rooms, lambda _: [], touches_judge, call=try_cost,
         part_of="pi2_cost",
     ),
     Exercise(
-        "pi2_cost_clears", rooms, lambda _: [], clears_judge, call=learned_path, part_of="pi2_cost"
+        "pi2_cost_clears", rooms, lambda _: [], clears_judge, call=try_cost, part_of="pi2_cost"
     ),
 )  # fmt: skip

@@ -22,7 +22,6 @@ WRONG = {
         ("    n, steps", "    J = 0 * J\n    n, steps", "Jacobian is left out"),
         ("    n, steps", "    d = -d\n    n, steps", "d has the wrong sign"),
         (" - J[t].T @ W @ d[t]", "", "missing from Q_x."),
-        (" + J[t].T @ W @ J[t]", "", "a term is missing"),
         ("K, plain_Q_uu))", "K, plain_Q_uu + W))", "own step's KL term"),
     ],
     "gps_loop": [

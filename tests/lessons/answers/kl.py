@@ -14,7 +14,7 @@ WRONG = {
         ("base * np", "np", "base is not used"),
         ("-(costs - costs.min())", "(costs - costs.max())", "minus sign"),
         ("/ temperature", "* temperature", "Divide them"),
-        ("(costs - costs.min())", "costs", "nan or inf"),
+        ("(costs - costs.min())", "costs", "subtract the smallest cost"),
     ],
     "kl_dual_ascent": [
         ("+ rate", "- rate", "descends"),
