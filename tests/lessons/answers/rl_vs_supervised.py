@@ -125,3 +125,7 @@ def imitation_shaky(dynamics, expert, starts, noise):
 """
     ],
 }
+
+STILL_RIGHT = {
+    "imitation_features": {"lefts).mean(": "The fitted weight makes up for a factor of a half."},
+}

@@ -131,3 +131,8 @@ def tensors_descend(loss, parameters, rate):
 """
     ],
 }
+
+STILL_RIGHT = {
+    "tensors_descend": {"strict=False": "There is always one gradient for each parameter."},
+    "tensors_rates": {"0.3 * 0.965": "These rates fall too, and reach the goal."},
+}
