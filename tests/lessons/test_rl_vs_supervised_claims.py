@@ -88,7 +88,7 @@ def test_the_expert_survives_the_strongest_gusts(lesson):
 def test_slips_cost_the_square_of_the_horizon_unless_the_driver_recovers(lesson):
     slips = lesson.imitation_slips
     slipped = torch.rand(20000, 199, generator=torch.Generator().manual_seed(lesson.SEED)) < 0.001
-    simulated = (slipped.cumsum(1) > 0).sum(1).double().mean()
+    simulated = (slipped.cumsum(1) > 0).sum(1).double().mean().item()
     assert slips(0.001, 0, 200) == pytest.approx(simulated, rel=0.06)
     assert round(slips(0.001, 0, 200)) == 19
     assert slips(0.001, 0, 200) / slips(0.001, 0, 100) == pytest.approx(4, rel=0.05)
