@@ -366,7 +366,7 @@ def laplace_hidden(rng: np.random.Generator) -> Iterator[Case]:
 
 laplace_judge = recorded(
     parts=("the centres", "the scales"),
-    otherwise="compute your answer's cross-entropy. Does a small change of one number lower it?",
+    otherwise="Compute your answer's cross-entropy. Does a small change of one number lower it?",
 )
 
 
@@ -392,10 +392,15 @@ def settings_judge(case: Case, result: Any) -> None:
             f"Seed {seed} ends at a cost of {costs[-1]:.2g}, "
             f"with widths from {widths[0]:.2g} to {widths[-1]:.2g}."
         )
-        if widths[-1] > 10 * widths[0]:
-            problem = "The widths have fanned out. How many samples does Σ rest on?"
+        if 2 * elites > population:
+            problem = "Most samples are elite, so the costs do little to steer it."
+        elif widths[-1] > 10 * widths[0]:
+            problem = "The widths have fanned out, so it has collapsed. Σ rests on too few samples."
         else:
-            problem = "The widths stay together. How fast can Σ shrink within the budget?"
+            problem = (
+                "The widths stay together, so it is too slow. Σ is renewed too few times within "
+                "the budget."
+            )
         raise Wrong(f"The search misses the target. {problem}", measured)
 
 
@@ -456,10 +461,12 @@ def average_judge(case: Case, result: Any) -> None:
     paid = array([run[:, 2].mean() for run in runs])
     if not close(scores, paid):
         evidence = show("should be", paid), show("   but is", scores)
+        if close(scores, trials * paid):
+            raise Wrong("The trials' costs are added up, and not averaged.", *evidence)
         raise Wrong("A score is not the mean cost of that policy's rollouts.", *evidence)
     if (scores.argsort() != merits.argsort()).any():
         raise Wrong(
-            "The scores put the policies in the wrong order. What else differs between them?",
+            "The scores put the policies in the wrong order. Luck with the starts decides it.",
             show("the policy's part of the cost:", merits),
             show("your scores:", scores),
         )

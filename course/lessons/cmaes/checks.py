@@ -124,7 +124,7 @@ path_judge = matches(
 
 def signal_visible() -> Iterator[Case]:
     for drift, generations in (([0, 0], 1), ([3, 4], 1), ([3, 4], 2), ([3, 4], 0)):
-        yield {"drift": array(drift), "size": 2.0, "rate": 0.5, "generations": generations}
+        yield {"drift": array(drift), "size": 3.0, "rate": 0.2, "generations": generations}
 
 
 def signal_hidden(rng: np.random.Generator) -> Iterator[Case]:
@@ -134,7 +134,7 @@ def signal_hidden(rng: np.random.Generator) -> Iterator[Case]:
 
 
 signal_judge = recorded(
-    otherwise="work out one generation by hand, and then two. What are the path's mean and "
+    otherwise="Work out one generation by hand, and then two. What are the path's mean and "
     "covariance after each?"
 )
 
@@ -316,7 +316,7 @@ loop_judge = matches(
         ),
     },
     parts=("means", "covariances"),
-    otherwise="follow the algorithm's order. Each covariance is σ² C, after both are updated.",
+    otherwise="Follow the algorithm's order. Each covariance is σ² C, after both are updated.",
 )
 
 
@@ -341,7 +341,7 @@ def paired_hidden(rng: np.random.Generator) -> Iterator[Case]:
 
 
 paired_judge = recorded(
-    otherwise="what is the covariance of ȳ when both members of a pair have a positive weight?"
+    otherwise="What is the covariance of ȳ when both members of a pair have a positive weight?"
 )
 
 
@@ -362,7 +362,7 @@ def fold_hidden(rng: np.random.Generator) -> Iterator[Case]:
 
 
 fold_judge = recorded(
-    otherwise="a sample in the box must stay put, and one that is 0.1 outside must land 0.1 inside."
+    otherwise="A sample in the box must stay put, and one that is 0.1 outside must land 0.1 inside."
 )
 
 
@@ -378,8 +378,48 @@ def score_hidden(rng: np.random.Generator) -> Iterator[Case]:
     return ({"problem": problem, "seed": seed} for seed in (1, 2) for problem in limits.PROBLEMS)
 
 
+def search_watched(score: Function, problem: str, seed: int) -> list[np.ndarray]:
+    """The last mean, and the costs, violations and scores of every generation, (3, G, K)."""
+    seen = []
+
+    def watched(costs: np.ndarray, violations: np.ndarray) -> Any:
+        scores = score(costs.copy(), violations.copy())
+        seen.append([costs, violations, scores])
+        return scores
+
+    return [limits.search(watched, problem, seed)[-1], array(seen).swapaxes(0, 1)]
+
+
+def misrankings(costs: np.ndarray, violations: np.ndarray, scores: np.ndarray) -> list[str]:
+    """What the scores did with pairs of samples from one generation, where it was done often."""
+    if np.isnan(scores).any():
+        return [
+            "Some scores are NaN, and have no order. A NaN cost spreads through any sum or max."
+        ]
+
+    def below(values: np.ndarray) -> np.ndarray:
+        return values[:, :, None] < values[:, None, :]
+
+    feasible = violations == 0
+    first, second = feasible[:, :, None], feasible[:, None, :]
+    nearer, cheaper = ~first & below(violations), first & second & below(costs)
+    tied, behind = scores[:, :, None] == scores[:, None, :], below(-scores)
+    findings = {
+        "Infeasible samples get equal scores, so nothing leads towards the limit": (nearer, tied),
+        "The larger of two violations gets the better score": (nearer, behind),
+        "An infeasible sample gets a better score than a feasible one": (first & ~second, behind),
+        "Feasible samples get equal scores, whatever they cost": (cheaper, tied),
+        "The dearer of two feasible samples gets the better score": (cheaper, behind),
+    }
+    return [
+        f"{words}, in {outcome[pairs].mean():.0%} of such pairs."
+        for words, (pairs, outcome) in findings.items()
+        if pairs.any() and outcome[pairs].mean() > 0.1
+    ]
+
+
 def score_judge(case: Case, result: Any) -> None:
-    (mean,) = as_arrays(result)
+    mean, seen = as_arrays(result, ("the last mean", "the generations"))
     need_shape("the last mean", mean, limits.BEST.shape)
     distance = limits.distances(mean)
     if distance < limits.NEAR:
@@ -395,7 +435,12 @@ def score_judge(case: Case, result: Any) -> None:
         )
     else:
         problem = "The search ends outside the feasible region. How are infeasible samples ranked?"
-    raise Wrong(problem, measured)
+    costs, violations, scores = seen
+    findings = misrankings(costs, violations, scores)
+    are_indices = (np.sort(scores) == np.arange(limits.POPULATION)).all()
+    if findings and are_indices and not misrankings(costs, violations, scores.argsort()):
+        findings = ["These are the samples' indices in a good order. Score k must rate sample k."]
+    raise Wrong(problem, measured, *findings)
 
 
 # All together
@@ -450,8 +495,5 @@ EXERCISES = (
     ),
     Exercise("cmaes_paired", paired_visible, paired_hidden, paired_judge),
     Exercise("cmaes_fold", fold_visible, fold_hidden, fold_judge),
-    Exercise(
-        "cmaes_score", score_visible, score_hidden, score_judge,
-        call=lambda score, problem, seed: limits.search(score, problem, seed)[-1],
-    ),
+    Exercise("cmaes_score", score_visible, score_hidden, score_judge, call=search_watched),
 )  # fmt: skip

@@ -50,7 +50,7 @@ def sample_hidden(rng: np.random.Generator) -> Iterator[Case]:
         yield drawn_gaussian(rng, n) | {"draws": rng.normal(size=(K, n))}
 
 
-sample_judge = matches(
+sample_match = matches(
     sample,
     {
         "The draws are multiplied by Σ itself, which gives the covariance Σ². Use its factor L.": (
@@ -65,6 +65,17 @@ sample_judge = matches(
     },
     otherwise="Each row must be μ + L z, with the Cholesky factor L and that row of `draws`.",
 )
+
+
+def sample_judge(case: Case, result: Any) -> None:
+    (samples,), draws = as_arrays(result), case["draws"]
+    if samples.shape == draws.shape:
+        # Any square root of Σ is right. Whitening undoes it, apart from a turn or a reflection,
+        # and those keep the draws' dot products.
+        offsets = samples - case["mean"]
+        if close(offsets @ np.linalg.solve(case["covariance"], offsets.T), draws @ draws.T, 1e-3):
+            return
+    sample_match(case, result)
 
 
 # gaussian_forecast
@@ -204,23 +215,43 @@ def search_hidden(rng: np.random.Generator) -> Iterator[Case]:
         yield {"covariance": scale * drawn_covariance(rng, 2)}
 
 
+def search_problem(sides: np.ndarray, covariance: np.ndarray) -> str | None:
+    search = regions.measure(sides, covariance)
+    misses = search.chance < regions.CHANCE - 5e-4  # the last digit that is shown
+    if search.area > regions.MAX_AREA + 5e-3:
+        return "The area is too large" + (", and still misses too often." if misses else ".")
+    return "The search misses the raft too often." if misses else None
+
+
+def search_cause(sides: np.ndarray, covariance: np.ndarray) -> str:
+    if not search_problem(sides / 2, covariance):
+        return "Half of it would pass. Each column goes from the centre, and not right across."
+    shapes = {
+        "Its shape fits this cloud, so only its size is wrong.": covariance,
+        "It has the same shape as for a round cloud.": np.eye(2),
+        "It follows the compass, but the cloud is tilted.": diagonal_of(covariance),
+        "Its sides grow with the variances, which are not lengths.": covariance @ covariance,
+        "It is long where the cloud is narrow.": np.linalg.inv(covariance),
+    }
+    spread = sides @ sides.T
+    for words, shape in shapes.items():
+        if spread.any() and close(spread / spread.trace(), shape / shape.trace()):
+            return words
+    if close(sides.T @ sides * covariance.trace(), covariance * spread.trace()) and spread.any():
+        return "Its rows fit the cloud, but the vectors to the sides must be its columns."
+    return "Its shape does not fit the cloud. Draw it with `try_search`."
+
+
 def search_judge(case: Case, result: Any) -> None:
     (sides,) = as_arrays(result)
     need_shape("sides", sides, (2, 2))
     if not np.isfinite(sides).all():
         raise Wrong("The sides must be finite numbers.", show("got:", sides))
-    search = regions.measure(sides, case["covariance"])
-    misses = search.chance < regions.CHANCE - 5e-4  # the last digit that is shown
-    wastes = search.area > regions.MAX_AREA + 5e-3
-    if misses and wastes:
-        problem = "The area is too large, and still misses too often. Does its shape fit the cloud?"
-    elif misses:
-        problem = "The search misses the raft too often. Is it too small, or turned the wrong way?"
-    elif wastes:
-        problem = "The area is too large. Is it wider than it need be, or are its corners empty?"
-    else:
-        return
-    raise Wrong(problem, str(search))
+    covariance = case["covariance"]
+    if problem := search_problem(sides, covariance):
+        raise Wrong(
+            problem, search_cause(sides, covariance), str(regions.measure(sides, covariance))
+        )
 
 
 # gaussian_fit
@@ -266,13 +297,15 @@ def fit_and_forecast(*functions: Function, n: int) -> np.ndarray:
     own_sample, own_forecast, own_density, own_fit = functions
     rng = np.random.default_rng(0)
     wind = drawn_gaussian(rng, n)
-    record = np.asarray(own_sample(*wind.values(), rng.normal(size=(300, n))))
+    # These draws have exactly the mean 0 and the covariance I, so every root of Σ gives one fit.
+    draws = np.sqrt(n) * np.tile(np.vstack([np.eye(n), -np.eye(n)]), (25, 1))
+    record = np.asarray(own_sample(*wind.values(), draws))
     b, wind_covariance = map(np.asarray, own_fit(record))
     A = 0.9 * np.eye(n) + 0.1 * np.eye(n, k=1)
     means, covariances = map(
         np.asarray, own_forecast(np.zeros(n), np.eye(n), A, b, wind_covariance, 10)
     )
-    return own_density(record[:4], means[-1], covariances[-1])
+    return own_density(rng.normal(size=(4, n)), means[-1], covariances[-1])
 
 
 def together_judge(case: Case, result: Any) -> None:

@@ -181,6 +181,12 @@ def greedy_hidden(rng: np.random.Generator) -> Iterator[Case]:
             yield {"Q": rng.integers(-2, 2, (S, A)) / 64, "epsilon": epsilon}
 
 
+def explore_the_others(Q: np.ndarray, epsilon: float) -> np.ndarray:
+    if ties(Q).all(axis=1).any():
+        raise ValueError("where all actions tie, this mistake can take any form")
+    return (1 - epsilon) * greedy(Q) + epsilon * share(~ties(Q), 0)
+
+
 greedy_judge = matches(
     greedy,
     {
@@ -200,9 +206,7 @@ greedy_judge = matches(
         "ε and 1 - ε are swapped: ε is the chance of a random action.": (
             lambda Q, epsilon: greedy(Q, 1 - epsilon)
         ),
-        "ε goes only to the other actions. A random action may be a best one too.": (
-            lambda Q, epsilon: (1 - epsilon) * greedy(Q) + epsilon * share(~ties(Q), 0)
-        ),
+        "ε goes only to the other actions. A random pick may be a best one.": explore_the_others,
     },
     otherwise="Each row must sum to 1: ε spread over all actions, and 1 - ε over that row's best.",
 )
@@ -275,6 +279,7 @@ def value_visible() -> Iterator[Case]:
     yield with_backup(tiny(gamma=0.9) | {"R": np.array([[-1.0, -2], [-4, -3]])}, 0.01)
     apart = {"P": np.eye(3)[:, None], "R": np.array([[0.0], [0], [1]])}  # two settle at once
     yield with_backup(apart | {"gamma": 0.9}, 0.01)
+    yield with_backup(apart | {"R": -apart["R"], "gamma": 0.9}, 0.01)
 
 
 def value_hidden(rng: np.random.Generator) -> Iterator[Case]:
@@ -286,6 +291,16 @@ def value_hidden(rng: np.random.Generator) -> Iterator[Case]:
 
 def swept(backup: Any, P: np.ndarray, R: np.ndarray, gamma: float, tol: float) -> np.ndarray:
     return best_values(P, R, gamma)
+
+
+def sweeps_behind(V: np.ndarray, P: np.ndarray, R: np.ndarray, gamma: float) -> int | None:
+    """How many right sweeps from zero give these values, if any number does."""
+    values = np.zeros(len(R))
+    for count in range(1, 2001):
+        values = backup(P, R, values, gamma).max(axis=1)
+        if close(V, values, 1e-6):
+            return count
+    return None
 
 
 def value_judge(case: Case, result: Any) -> None:
@@ -305,14 +320,22 @@ def value_judge(case: Case, result: Any) -> None:
             "It stops after one sweep. Is the change measured before V is replaced? Is it the "
             "largest over the states, by absolute size?"
         )
+    elif count := sweeps_behind(V, P, R, gamma):
+        diagnosis = (
+            f"The sweeps are right, but they stop too soon, after {count}. A small change is not a "
+            "small error: go on until the largest absolute change times γ / (1 - γ) is at most tol."
+        )
     elif any(close(V, pick(backup(P, R, V, gamma), 1), 0.01) for pick in (np.mean, np.min, np.sum)):
         diagnosis = "A state's new value must be the largest of its Q-values."
-    elif abs(backup(P, R, V, gamma).max(axis=1) - V).max() <= tol:
-        diagnosis = "It stops too soon. A small change is not a small error: use the bound with γ."
+    elif np.array_equal(V, V.round()):
+        diagnosis = (
+            "These values are all whole numbers. Are they action numbers from `argmax`, or kept in "
+            "an array of integers?"
+        )
     else:
         diagnosis = (
-            "The values are still changing. Take the maximum over actions, and let the largest "
-            "change decide when to stop, not a fixed number of sweeps."
+            "These values are not within tol of V*. Does each sweep replace V by the largest "
+            "Q-value of each state, and does the bound with γ decide when to stop?"
         )
     raise Wrong(diagnosis, show("V should be", best), show("     but is", V))
 
@@ -361,7 +384,7 @@ def deadline_judge(case: Case, result: Any) -> None:
     if first_regret(plan[::-1]) is None:
         diagnosis = "The rows are in reverse order. Row 0 is the first step, with most time left."
     elif (plan == plan[0]).all():
-        diagnosis = "Every step has the same policy, but the best action depends on the time left."
+        diagnosis = "In this case every step has the same policy, but the time left matters."
     else:
         diagnosis = (
             "The plan leaves reward behind. After the last step all values are zero, each earlier "
@@ -491,20 +514,56 @@ def log_hidden(rng: np.random.Generator) -> Iterator[Case]:
         yield with_update(log, S, 0.6, 0.8)
 
 
+def learn_watched(learner: Function, update: Function, **case: Any) -> list[Any]:
+    """The learner's table, and the different steps (s, a, r, s_next, done) that it learned from."""
+    steps = set()
+
+    def watched(
+        Q: np.ndarray, s: int, a: int, r: float, s_next: int, done: bool, alpha: float, gamma: float
+    ) -> float:
+        value = update(Q, s, a, r, s_next, done, alpha, gamma)
+        steps.add((int(s), int(a), float(r), 0 if done else int(s_next), bool(done)))
+        return value
+
+    return [learner(watched, *case.values()), np.array(sorted(steps), dtype=float)]
+
+
+def false_steps(steps: np.ndarray, P: np.ndarray, R: np.ndarray) -> Iterator[tuple[str, str]]:
+    """What is untrue or missing among the steps that were learned from, each with an example."""
+    unused = set(np.ndindex(R.shape))
+    for state, action, r, s_next, done in steps:
+        s, a = int(state), int(action)
+        unused.discard((s, a))
+        given = f"For action {a} in state {s}, `update` was given"
+        if bool(done) == P[s, a].any():
+            yield "An update is wrong about whether the game ended.", f"{given} done={bool(done)}."
+        elif not done and s_next != P[s, a].argmax():
+            yield "An update describes a move that cannot happen.", f"{given} s_next={s_next:g}."
+        elif not np.isclose(r, R[s, a]):
+            yield "An update has a reward that its step did not earn.", f"{given} r={r:g}."
+    for s, a in sorted(unused):
+        yield "Some steps in the log never reach `update`.", f"One is action {a} in state {s}."
+
+
 def log_judge(case: Case, result: Any) -> None:
-    (Q,) = as_arrays(result)
+    (Q,), steps = as_arrays(result[0]), np.reshape(result[1], (-1, 5))
     need_shape("Q", Q, case["shape"])
-    R = np.zeros(Q.shape)
+    P, R = hallway(len(Q)), np.zeros(Q.shape)
     for _, s, a, r, _ in case["log"]:
         R[s, a] = r
-    truth = best_q(hallway(len(R)), R, case["gamma"])
-    if not close(Q, truth, 0.01):
-        raise Wrong(
-            "Q is not that of the world in the log. Does each update describe a step as it was?",
-            "The world is a row of cells. Action 0 goes left, 1 goes right, and the last is G.",
-            show("Q should be", truth),
-            show("     but is", Q),
-        )
+    truth = best_q(P, R, case["gamma"])
+    if close(Q, truth, 0.01):
+        return
+    all_true = (
+        "Every update describes a true step, and yet Q is wrong.",
+        "Is each result stored in Q[s, a], with the given alpha and gamma, and no usable row lost?",
+    )
+    raise Wrong(
+        *next(false_steps(steps, P, R), all_true),
+        "The world is a row of cells. Action 0 goes left, 1 goes right, and the last is G.",
+        show("Q should be", truth),
+        show("     but is", Q),
+    )
 
 
 # All together
@@ -574,5 +633,5 @@ EXERCISES = (
             "grid_value_iteration", "grid_q_update",
         ),
     ),
-    Exercise("grid_from_log", log_visible, log_hidden, log_judge, LIBRARY),
+    Exercise("grid_from_log", log_visible, log_hidden, log_judge, LIBRARY, call=learn_watched),
 )  # fmt: skip

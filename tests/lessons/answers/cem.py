@@ -16,7 +16,6 @@ WRONG = {
         ("return total", "return total / steps", "averaged"),
         ("(thetas * x)", "(-thetas * x)", "wrong sign"),
         (", keepdims=True", "", "must have shape (3, 1)"),
-        ("(thetas * x)", "(thetas @ x.T)", "and no other"),
     ],
     "cem_sample": [
         ("np.linalg.cholesky(covariance).T", "covariance", "Σ itself"),
@@ -54,6 +53,7 @@ WRONG = {
     "cem_settings": [
         ("40, 10, 0.2", "200, 40, 0.1", "stay together"),
         ("40, 10, 0.2", "40, 10, 1.0", "fanned out"),
+        ("40, 10, 0.2", "40, 36, 0.2", "Most samples are elite"),
         ("40, 10, 0.2", "10, 40, 0.2", "cannot run"),
         ("40, 10, 0.2", "40, 0.25, 0.2", "whole numbers"),
     ],
@@ -62,7 +62,8 @@ WRONG = {
         ("in draw_starts(trials)", "in draw_starts(50 * trials)", "exactly `trials` rollouts"),
         ("in draw_starts(trials)", "in [draw_starts(1)[0]] * trials", "twice from one start"),
         ("in draw_starts(trials)", "in np.random.default_rng(0).random((trials, thetas.shape[1]))", "same starts again"),
-        ("total / trials", "total", "not the mean cost"),
+        ("total / trials", "total", "not averaged"),
+        ("total / trials", "total / len(thetas)", "not the mean cost"),
         ("np.tile(start, (len(thetas), 1))", "start", "a row of starts for each"),
     ],
 }  # fmt: skip

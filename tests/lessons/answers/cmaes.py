@@ -16,14 +16,12 @@ WRONG = {
         ("- penalty *", "+ penalty *", "minus sign"),
         ("- penalty *", "-", "sum to -1"),
         ("- penalty *", "- 0 *", "no weight"),
-        ("good / good.sum() - penalty * bad / bad.sum()", "raw / good.sum()", "separately"),
     ],
     "cmaes_path": [
         (" * size", "", "size is missing"),
         (" * size", " * len(weights)", "K is used"),
         ("weights.clip(min=0)", "weights", "negative weights take part"),
         ("(1 - rate) * path", "path", "does not fade"),
-        ("(good**2)", "(weights**2)", "from the positive weights"),
     ],
     "cmaes_covariance": [
         ("np.outer(path, path)", "path @ path.T", "one number"),
@@ -46,7 +44,13 @@ WRONG = {
         ("np.argsort(order)", "costs + 1000 * violations", "cheap, but infeasible"),
         ("np.argsort(order)", "violations", "ends feasible, but not at the best"),
         ("np.argsort(order)", "costs + 1e15 * violations", "infeasible samples ranked"),
-        ("np.argsort(order)", "np.where(violations > 0, violations, costs)", "The search ends"),
+        ("np.argsort(order)", "np.where(violations > 0, violations, costs)", "better score than a feasible one"),
+        ("np.argsort(order)", "np.where(violations > 0, 1e30, costs)", "Infeasible samples get equal"),
+        ("np.argsort(order)", "np.where(violations > 0, costs.max() + violations, costs)", "are NaN"),
+        ("np.argsort(order)", "-np.argsort(order)", "larger of two violations"),
+        ("np.argsort(order)", "order", "indices in a good order"),
+        ("np.argsort(order)", "violations > 0", "equal scores"),
+        ("(costs, violations))", "(-costs, violations))", "dearer of two feasible"),
     ],
 }  # fmt: skip
 

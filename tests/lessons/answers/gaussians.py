@@ -19,12 +19,17 @@ WRONG = {
         (" + log_determinant", "", "log det Σ is missing"),
         ("len(mean) * ", "", "each dimension"),
         ("    offsets =", "    covariance = np.diag(np.diag(covariance))\n    offsets =", "correlations are lost"),
-        ("np.linalg.slogdet(covariance)[1]", "np.log(np.linalg.det(covariance))", "inf"),
     ],
     "gaussian_search": [
         ("2.3 *", "2.2 *", "misses the raft"),
         ("2.3 *", "2.4 *", "too large"),
         ("2.3 *", "0 *", "0.0%"),
+        ("2.3 *", "2.0 *", "only its size"),
+        ("2.3 *", "4.6 *", "Half of it"),
+        ("cholesky(covariance)", "cholesky(covariance).T", "must be its columns"),
+        ("cholesky(covariance)", "cholesky(covariance @ covariance)", "grow with the variances"),
+        ("cholesky(covariance)", "cholesky(np.linalg.inv(covariance))", "long where the cloud is narrow"),
+        ("np.linalg.cholesky(covariance)", "np.eye(2) * np.trace(covariance / 2) ** 0.5", "round cloud"),
     ],
     "gaussian_fit": [
         ("len(points)", "(len(points) - 1)", "K - 1"),
@@ -34,6 +39,7 @@ WRONG = {
 }  # fmt: skip
 
 STILL_RIGHT = {
+    "gaussian_sample": {"mean - draws": "Minus a square root of Σ is another square root."},
     "gaussian_leeway": {
         "A @ M - np.eye": "M only changes its sign, and it is used twice.",
         "(M @ A)": "M is a sum of powers of A, so the two commute.",
@@ -49,8 +55,13 @@ RIGHT = {
     "gaussian_sample": [
         """
 def gaussian_sample(mean, covariance, draws):
+    variances, axes = np.linalg.eigh(covariance)
+    return mean + (draws * np.sqrt(variances)) @ axes.T
+""",
+        """
+def gaussian_sample(mean, covariance, draws):
     return [mean + np.linalg.cholesky(covariance) @ z for z in draws]
-"""
+""",
     ],
     "gaussian_forecast": [
         """

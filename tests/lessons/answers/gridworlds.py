@@ -30,7 +30,6 @@ WRONG = {
         ("Q.max(axis=1, keepdims=True) - Q", "Q - Q.min(axis=1, keepdims=True)", "maximised"),
         ("epsilon / Q.shape[1] + (1 - epsilon) * shares", "shares", "ε is not used"),
         ("epsilon / Q.shape[1] + (1 - epsilon) *", "(1 - epsilon) / Q.shape[1] + epsilon *", "swapped"),
-        ("epsilon / Q.shape[1]", "epsilon / 4", "plus a constant"),
     ],
     "grid_policy_iteration": [
         ("np.allclose(improved, policy)", "True", "only once"),
@@ -49,6 +48,15 @@ WRONG = {
         ("return V_new", "return V", "newest"),
         ("return V_new", "return backup(P, R, V, gamma)", "This is Q"),
         ("V = V_new", "pass", "has not stopped"),
+        ("np.abs(V_new - V).max()", "abs((V_new - V).max())", "absolute size"),
+        ("gamma / (1 - gamma)", "(1 - gamma)", "sweeps are right"),
+    ],
+    "grid_from_log": [
+        ("t_next != 0", "_ != 3", "cannot happen"),
+        ("done or t_next != 0", "not done and t_next != 0", "never reach `update`"),
+        ("s_next, done, alpha", "s_next, False, alpha", "whether the game ended"),
+        ("a, r, s_next, done, alpha", "a, r + 1, s_next, done, alpha", "did not earn"),
+        ("Q[s, a] = update", "update", "stored in Q[s, a]"),
     ],
     "grid_q_update": [
         ("r if done else ", "", "`done` is ignored"),
@@ -65,7 +73,7 @@ WRONG = {
         ("R + P @ V", "R + 0.9 * P @ V", "no discount"),
         ("Q.max(axis=1)", "Q.mean(axis=1)", "best values"),
         ("plan[t], V = Q.argmax(axis=1)", "plan[t], V = Q.max(axis=1)", "action numbers"),
-        ("V = np.zeros", "V = np.ones", "`ones` stands for `zeros`"),
+        ("V = np.zeros", "V = np.ones", "time left matters"),
     ],
     "grid_reward": [
         ("task[:, None] + bonus", "task[:, None] + 0 * bonus", "hasty robot may leave"),
