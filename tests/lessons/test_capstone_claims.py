@@ -90,6 +90,27 @@ def test_a_heavier_rod_hurts_a_single_plan_most(seed):
     assert growth["iLQR"] > max(growth["MPPI"], growth["GPS"]) > 0
 
 
+def test_the_searches_need_about_a_million_steps_to_halve_the_cost_of_hanging():
+    for name in SEARCHES:
+        costs = [rerun(name, seed, 1_000_000)[1] for seed in FEW_SEEDS]
+        assert 0.35 * HANGING < np.mean(costs) < 0.7 * HANGING
+
+
+@pytest.mark.parametrize("seed", FEW_SEEDS)
+def test_mppi_beats_ilqr_on_a_small_budget_and_a_large_one(seed):
+    assert rerun("MPPI", seed)[1].mean() < rerun("iLQR", seed)[1].mean()
+    assert rerun("MPPI", seed, 1_000_000)[1].mean() < rerun("iLQR", seed, 1_000_000)[1].mean()
+
+
+def test_a_heavier_rod_doubles_the_cost_of_a_well_made_plan():
+    right, heavy = [], []
+    for seed in FEW_SEEDS:
+        controller, costs = rerun("iLQR", seed, 1_000_000)
+        right.append(costs)
+        heavy.append(total_cost(examine(controller, exam_starts(seed), mass=1.15)))
+    assert np.mean(heavy) > 2 * np.mean(right)
+
+
 def test_mppi_and_gps_are_best_in_the_learners_own_round(lesson):
     best = np.array(lesson.names)[lesson.live.mean(axis=(1, 2)).argsort()[:2]]
     assert set(best) == {"MPPI", "GPS"}
@@ -114,6 +135,8 @@ def test_what_each_method_needs_to_get_good():
     for name in SEARCHES:
         assert cost[name][0] > 0.85 * HANGING and cost[name][1] > 0.7 * HANGING
         assert cost[name][2] == pytest.approx(HANGING / 2, rel=0.15)
+    steps = {name: np.median(r.training_steps + r.episode_steps, 0) for name, r in RESULTS.items()}
+    assert max(steps["iLQR"][-1], steps["GPS"][-1]) < 0.7 * BUDGETS[-1]
     time = {name: np.median(r.training_time, axis=0) for name, r in RESULTS.items()}
     assert all(time[name][-1] < time["GPS"][0] for name in SEARCHES)
 

@@ -24,6 +24,19 @@ def lesson(request):
     return run(request.param)
 
 
+def linear_task(seed):
+    """The comparison's task, with the first strokes that the lesson has already found."""
+    stage = functools.partial(swimming.stage, strokes=run(seed).planned)
+    return replace(swimmer_baselines.STUDENTS["linear"], stage=stage)
+
+
+@functools.cache
+def trained(seed, method):
+    training = Training(linear_task(seed), seed=seed, method=method)
+    training.run(progress=False)
+    return training
+
+
 def slowest(student, method):
     """The slowest start of each seed, in the saved comparison."""
     rows = [
@@ -100,18 +113,26 @@ def test_shared_starts_mend_the_search(lesson):
     first, mended = final_costs(lesson.first_paths), final_costs(lesson.mended_paths)
     assert np.median(mended) < 0.63 and mended.mean() < first.mean() - 0.1
     assert max(lesson.found_speeds) > 0.8 * np.median(lesson.speeds)
+    assert min(lesson.found_speeds) < 0.4
 
 
 def test_with_equal_settings_a_linear_policy_agrees_only_with_teachers_that_adapt(lesson):
-    stage = functools.partial(swimming.stage, strokes=lesson.planned)
-    task = replace(swimming.SWIMMER, hidden=(), rounds=(12,), stage=stage)
-    last = {}
-    for method in ("gps", "clone-samples"):
-        training = Training(task, seed=lesson.SEED, method=method)
-        training.run(progress=False)
-        last[method] = training.history[-1]
-    assert last["gps"].divergence < last["clone-samples"].divergence / 3
-    assert last["gps"].policy_cost < last["clone-samples"].policy_cost
+    adapted, cloned = (trained(lesson.SEED, m).history[-1] for m in ("gps", "clone-samples"))
+    assert adapted.divergence < cloned.divergence / 3
+    assert adapted.policy_cost < cloned.policy_cost
+
+
+@pytest.mark.parametrize("seed", FEW_SEEDS)
+def test_with_a_linear_policy_cma_es_beats_gps_and_a_clone_of_the_means_fails(seed):
+    task = linear_task(seed)
+    searched, steps = swimmer_baselines.train(task, "cma-es", seed)
+    cloned, _ = swimmer_baselines.train(task, "clone-mean", seed)
+    by_cma_es, by_gps, by_cloning = (
+        task.exam.take(policy).speeds.min()
+        for policy in (searched, trained(seed, "gps").policy, cloned)
+    )
+    assert by_cma_es > by_gps > 0.4 > by_cloning
+    assert steps <= swimmer_baselines.BUDGET
 
 
 def test_the_strokes_widget_shows_the_policy_getting_further(lesson):
@@ -136,15 +157,3 @@ def test_the_saved_comparison_gives_cma_es_the_budget_of_gps():
     linear = swimmer_baselines.STUDENTS["linear"]  # the steps do not depend on the policy's size
     assert steps["gps"] == swimmer_baselines.train(linear, "gps", 0)[1]
     assert steps["gps"] <= steps["cma-es"] < 1.02 * steps["gps"]
-
-
-def test_cma_es_keeps_to_its_budget_and_gets_the_swimmer_moving(monkeypatch):
-    monkeypatch.setattr(swimmer_baselines, "BUDGET", 50_000)
-    task = swimmer_baselines.STUDENTS["linear"]
-    policy, steps = swimmer_baselines.train(task, "cma-es", 0)
-    robot = task.robot()
-    before, after = (
-        robot.simulate(task.controller(robot, p), robot.start, 100).states[-1, 0]
-        for p in (task.untrained_policy(0), policy)
-    )
-    assert steps <= 50_000 and after > max(before, 0) + 0.2  # metres, from a ninth of the budget

@@ -20,8 +20,8 @@ LIBRARY = ("lib.tasks.contest", "lib.simulation", "lib.problem")
 
 
 def slide(x: np.ndarray, u: np.ndarray) -> np.ndarray:
-    """f(x, u) = x + u"""
-    return x + u
+    """f(x, u) = 2 x + u"""
+    return 2 * x + u
 
 
 def distance_and_effort(x: np.ndarray, u: np.ndarray) -> np.ndarray:
@@ -44,8 +44,8 @@ def trial_visible() -> Iterator[Case]:
 
 
 def trial_hidden(rng: np.random.Generator) -> Iterator[Case]:
-    for T, K, n in ((1, 3, 2), (4, 4, 4), (9, 1, 3)):
-        yield trial_case(2 * rng.normal(size=(K, n)), rng.normal(size=(T, K, n)), 0.7)
+    for T, K, n in ((1, 3, 2), (4, 4, 4), (6, 1, 3)):
+        yield trial_case(rng.normal(size=(K, n)), rng.normal(size=(T, K, n)), 0.7)
 
 
 def trial(
@@ -174,7 +174,7 @@ interval_match = matches(
         "np.percentile counts from 0 to 100, and np.quantile from 0 to 1.": (
             lambda **case: (interval(**case, tail=0.00025)[0], interval(**case, tail=0.00975)[0])
         ),
-        "Each round is summed up by its median. Take its mean.": (
+        "Each resample is summed up by its median. Take its mean.": (
             partial(interval, typical=np.median)
         ),
         "This is the spread of the seeds themselves, and not of their mean. Use `picks`.": (
@@ -211,7 +211,8 @@ def allocate_hidden(rng: np.random.Generator) -> Iterator[Case]:
 allocate_judge = recorded(
     parts=("seeds", "episodes", "error"),
     order=("episodes", "seeds", "error"),
-    otherwise="How many independent draws of each kind of luck does the overall mean average?",
+    otherwise="N seeds, each with its E episodes, must take the total time. And how many "
+    "independent draws of each kind of luck does the overall mean average?",
 )
 
 
@@ -239,25 +240,43 @@ def winners_of(choose: Function, **case: float) -> tuple[list[Any], list[Any]]:
     return list(choices), list(promises)
 
 
+def source_of(promises: np.ndarray, choices: np.ndarray, means: np.ndarray) -> str:
+    """What the promises were made from, where the (tables, candidates) means show it."""
+    chosen = means[np.arange(TABLES), choices]
+    if close(promises, means.mean(axis=1)):
+        return "The promise is the mean of all candidates, but the chosen one is better than that."
+    if close(promises, chosen):
+        return "The promise is the chosen row's whole mean, with the luck that got it chosen."
+    if (promises - chosen).std() < 25:
+        return (
+            "The promise is the chosen row's mean plus a margin. No fixed margin will do, since "
+            "the winner's luck depends on how much the candidates differ."
+        )
+    if (choices == means.argmin(axis=1)).all():
+        return "Every episode has a say in the choice, so all of the chosen row's costs are lucky."
+    return ""
+
+
 def winner_judge(case: Case, result: Any) -> None:
     choices, promises = as_arrays(result, ("choices", "promises"))
     if choices.shape != (TABLES,) or not np.isin(choices, range(CANDIDATES)).all():
         raise Wrong("The choice must be the number of one row of `costs`.")
     if promises.shape != (TABLES,) or not np.isfinite(promises).all():
         raise Wrong("The promise must be one finite number.")
-    truth, _ = made_up_costs(**case)
+    truth, costs = made_up_costs(**case)
     delivered = truth[np.arange(TABLES), choices.astype(int)]
     bias, gain = (promises - delivered).mean(), truth.mean() - delivered.mean()
     scatter = (promises - delivered).std()
+    source = source_of(promises, choices.astype(int), costs.mean(axis=-1))
     if scatter > MOST_SCATTER:
         raise Wrong(
             f"The promises scatter too widely: their errors have a deviation of {scatter:.0f}.",
-            f"The limit is {MOST_SCATTER}. How many episodes does a promise rest on?",
+            f"The limit is {MOST_SCATTER}. Does a promise rest on enough episodes?",
         )
     if bias < -MOST_BIAS:
         raise Wrong(
-            f"The promises are too low, by {-bias:.0f} on average.",
-            "Is the luck in the costs behind a promise as likely to be bad as good?",
+            f"The promises are too low, by {-bias:.0f} on average.\n"
+            + (source or "Did the costs behind a promise take part in choosing something?"),
         )
     if case["spread"] and gain < LEAST_GAIN:
         raise Wrong(
@@ -266,8 +285,8 @@ def winner_judge(case: Case, result: Any) -> None:
         )
     if bias > MOST_BIAS:
         raise Wrong(
-            f"The promises are too high, by {bias:.0f} on average.",
-            "Is the promise about the candidate that was chosen?",
+            f"The promises are too high, by {bias:.0f} on average.\n"
+            + (source or "Is the promise a mean cost of the candidate that was chosen?"),
         )
 
 
@@ -311,7 +330,7 @@ wins_judge = matches(
 
 def front_visible() -> Iterator[Case]:
     yield {"points": array([[1, 9], [4, 4], [5, 6], [9, 1], [4, 7]])}
-    yield {"points": array([[2, 2], [2, 2], [3, 3]])}
+    yield {"points": array([[2, 2], [2, 2], [3, 3], [1, 5]])}
 
 
 def front_hidden(rng: np.random.Generator) -> Iterator[Case]:
@@ -331,7 +350,7 @@ front_judge = matches(
             lambda points: ~front(points)
         ),
         "Larger is taken as better. Every column is a cost.": lambda points: front(-points),
-        "Every method drops out, since each is as good as itself. One column must be better.": (
+        "Every method drops out. A winner must be no worse in all columns, and better in one.": (
             lambda points: np.zeros(len(points))
         ),
         "A method that ties in one column and loses in the others is kept. It is dominated.": (
@@ -377,9 +396,15 @@ def policy_judge(case: Case, result: Any) -> None:
         return
     near_top = np.cos(run.states[..., 0]) > 0.9
     if near_top.any(axis=0).mean() < PASS_MARK:
-        advice = "Often it never gets near the top. It must swing to and fro to gather energy."
+        advice = (
+            "Often it never gets near the top. It must swing to and fro to gather energy. Does "
+            "your torque add energy while some is missing?"
+        )
     elif near_top[PUSH_STEP - 10 : PUSH_STEP].all(axis=0).mean() < 0.5:
-        advice = f"It gets near the top, but is often not held. Does it arrive too fast? {WRAP}"
+        advice = (
+            "It gets near the top, but is often not held. Does it arrive too fast? Once it is "
+            f"there, does the torque oppose both the angle and the velocity, and firmly? {WRAP}"
+        )
     else:
         advice = f"It is often held at first, but is not back after the push. {WRAP}"
     raise Wrong(f"The rod ends upright in {share:.0%} of episodes, not {PASS_MARK:.0%}. {advice}")

@@ -135,20 +135,30 @@ def swims_judge(case: Case, result: Any) -> None:
         raise Wrong("The joints have come to rest. What should move them on from there?", ranges)
     if forwards < -0.1:
         raise Wrong(f"It goes backwards, at {-forwards:.2f} m/s. Which joint leads?", ranges)
-    raise Wrong(
-        f"It makes {forwards:.2f} m/s along x, and needs {FAST_ENOUGH}. Is the stroke too small, "
-        "or does it hit the joints' limits of 1.75 rad?",
-        ranges,
-    )
+    if np.ptp(joints, axis=0).min() < 0.1:
+        advice = "Only one joint moves, and a wave needs both."
+    elif abs(np.corrcoef(joints.T)[0, 1]) > 0.97:
+        advice = "The joints move in step, which is a standing wave. One of them must lag."
+    elif np.abs(joints).max() > 1.75:
+        advice = "The joints hit their limits of 1.75 rad, so the loop is too large."
+    else:
+        advice = "Is the stroke too small or too slow, or does it veer to one side?"
+    raise Wrong(f"It makes {forwards:.2f} m/s along x, and needs {FAST_ENOUGH}. {advice}", ranges)
 
 
 def steers_judge(case: Case, result: Any) -> None:
     (forwards, sideways), _ = travel(result)
     course = np.degrees(np.arctan2(sideways, forwards))
     if np.hypot(forwards, sideways) > 0.1 and abs(course) > STRAIGHT_ENOUGH:
+        start = np.degrees(case["turned_by"])
+        if abs(course - start) < 15:
+            advice = "It has hardly turned. How does the heading change the stroke?"
+        elif abs(course) > 90:
+            advice = "Does the stroke swim backwards, or does the steering turn it the wrong way?"
+        else:
+            advice = "How does the heading change the stroke? Try the other sign, or another gain."
         raise Wrong(
-            f"It travels at {course:.0f}° to the x axis, after starting at "
-            f"{np.degrees(case['turned_by']):.0f}°. How does the heading change the stroke?"
+            f"It travels at {course:.0f}° to the x axis, after starting at {start:.0f}°. {advice}"
         )
     swims_judge(case, result)
 
@@ -192,6 +202,12 @@ features_judge = matches(
         ),
         "The head link's angle is the middle link's minus the head joint's, not plus.": (
             with_heading(1 / 3, 1 / 3)
+        ),
+        "The tail link's angle is the middle link's plus the tail joint's, not minus.": (
+            with_heading(-1 / 3, -1 / 3)
+        ),
+        "Both joints count the wrong way. The head's is clockwise, and the tail's is not.": (
+            with_heading(1 / 3, -1 / 3)
         ),
         "The heading is not multiplied by 3.": with_heading(-1 / 3, 1 / 3, 1),
         "Nothing is scaled.": lambda states: features(states) / [3, 2, 2, 2, 2, 0.5, 0.5, 0.5],
@@ -341,6 +357,21 @@ def links(state: np.ndarray) -> np.ndarray:
     return np.array([data.xpos[1:, :2], data.xmat[1:, [0, 3]]]) @ [1, 1j]
 
 
+def vector_fault(seen: np.ndarray, true: np.ndarray, turn: complex) -> str:
+    """What has happened to a vector that is not right."""
+    new, old = seen @ [1, 1j], true @ [1, 1j]
+    if close(new, old):
+        return "It is unchanged."
+    if close(new, old * turn):
+        return "It is turned the wrong way: when the axes turn one way, it seems to turn the other."
+    if not close(abs(new), abs(old)):
+        return (
+            "Its length changes, which no rotation does. Check the signs, and that the new y is "
+            "not computed from the new x."
+        )
+    return "It is turned by another angle, or mirrored. Check the signs, and use radians."
+
+
 def turned_judge(case: Case, result: Any) -> None:
     (seen,), state, turn = as_arrays(result), case["state"], np.exp(1j * case["direction"])
     need_shape("the result", seen, state.shape)
@@ -359,11 +390,12 @@ def turned_judge(case: Case, result: Any) -> None:
         ),
         (
             close(pointing * turn, true_pointing),
-            "The links do not point as the turned axes see them.",
+            "The links do not point as the turned axes see them. What becomes of entry 2?",
         ),
         (
             close(places * turn, true_places),
-            "The position is not what the turned axes would measure.",
+            "The position is not what the turned axes would measure.\n"
+            + vector_fault(seen[:2], state[:2], turn),
         ),
     ):
         if not right:
@@ -372,7 +404,7 @@ def turned_judge(case: Case, result: Any) -> None:
     if not close(later * turn, truly_later):
         raise Wrong(
             "The pose is right, but from it the swimmer drifts the wrong way: the velocity is a "
-            "vector, and turns as the position does.",
+            "vector, and turns as the position does.\n" + vector_fault(seen[5:7], state[5:7], turn),
             show("got:", seen),
         )
 
@@ -386,7 +418,7 @@ def search_visible() -> Iterator[Case]:
 
 
 def search_hidden(rng: np.random.Generator) -> Iterator[Case]:
-    for shape in ((2, 3, 2), (5, 4, 3), (3, 8, 16)):
+    for shape in ((2, 3, 2), (9, 4, 3), (3, 8, 16)):
         yield {
             "theta": rng.normal(size=shape[-1]),
             "directions": rng.normal(size=shape),
@@ -396,16 +428,22 @@ def search_hidden(rng: np.random.Generator) -> Iterator[Case]:
 
 
 def on_a_made_up_cost(search: Function, **case: Any) -> Any:
+    """The path, and whether the search met at least one new start for each iteration."""
     rng = np.random.default_rng(0)
+    met: set[tuple[float, ...]] = set()
 
     def costs(thetas: Any, starts: Any) -> np.ndarray:
+        met.update(map(tuple, np.atleast_2d(starts)))
         return np.sum(np.subtract(thetas, 1) ** 4, axis=-1) + 30 * np.square(starts).sum(axis=-1)
 
-    return search(costs, lambda count: rng.normal(size=(count, 10)), *case.values())
+    path = search(costs, lambda count: rng.normal(size=(count, 10)), *case.values())
+    return None if path is None else (path, len(met) >= len(case["directions"]))
 
 
 search_judge = recorded(
-    otherwise="Keep the update rule. What, besides the parameters, goes into each difference?"
+    parts=("the path", "the use of new starts"),
+    otherwise="Keep the update rule, and meet new starts in each iteration. What, besides the "
+    "parameters, goes into each difference?",
 )
 
 

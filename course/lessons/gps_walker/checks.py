@@ -61,7 +61,7 @@ slope_judge = matches(
             lambda points, values: values.T @ (z := points - points.mean(0)) / (z**2).sum(0)
         ),
     },
-    otherwise="This is not the least-squares slope. Is each mean taken over the N points, axis 0?",
+    otherwise="Centre both arrays on axis 0, and fit the values against the points.",
 )
 
 
@@ -84,7 +84,8 @@ def cliff_hidden(rng: np.random.Generator) -> Iterator[Case]:
 
 
 cliff_judge = recorded(
-    otherwise="Treat the jump and the ramp apart. Does each vanish far above the ground?"
+    otherwise="The first case has only the ramp, and the second only the jump. Far above the "
+    "ground the slope must vanish, and deep inside it must be the ramp's own."
 )
 
 
@@ -113,8 +114,8 @@ def soft_judge(case: Case, result: Any) -> None:
     swing = show("the swing's clearance (cm):", (100 * clearance).round(1))
     if not clearance.max() >= LIFT:
         raise Wrong(
-            f"The foot rises only {100 * clearance.max():.1f} cm, and should rise 10. "
-            "Has your residual made a proper step too dear?",
+            f"The foot rises only {100 * clearance.max():.2f} cm, and should rise 10. "
+            "Is your weight too large, or do you charge for harmless motion?",
             swing,
         )
     if clearance[-1] >= bench.LOW:
@@ -142,12 +143,20 @@ def fair_judge(case: Case, result: Any) -> None:
         raise Wrong("Every residual must be a finite number.", show("got:", residuals))
     hard, *others = residuals.ravel() ** 2
     if hard < 1e-6:
-        raise Wrong("A foot that hits the ground at 1.5 m/s costs nothing.")
-    for motion, cost in zip(list(MOTIONS)[1:], others, strict=True):
+        raise Wrong(
+            "A foot that hits the ground at 1.5 m/s costs nothing. It is tried just before it "
+            "touches, with clearance = 0.005 and rising = -1.5."
+        )
+    for (motion, (_, rising)), cost in zip(list(MOTIONS.items())[1:], others, strict=True):
         if cost > HARMLESS_SHARE * hard:
+            advice = (
+                "Does your residual fade with height, which is in metres?"
+                if rising < 0
+                else "Does your residual vanish when the foot is not moving down?"
+            )
             raise Wrong(
                 f"A foot that {motion} costs {cost / hard:.0%} as much as a hard landing. "
-                f"It does no harm, so the most is {HARMLESS_SHARE:.0%}."
+                f"It does no harm, so the most is {HARMLESS_SHARE:.0%}. {advice}"
             )
 
 
@@ -325,6 +334,16 @@ def footfalls_hidden(rng: np.random.Generator) -> Iterator[Case]:
         yield {"clearance": np.concatenate(parts)}
 
 
+def why_missed(missed: int, found: np.ndarray, high: np.ndarray) -> str:
+    if missed + 1 in found:
+        return "The step after it is reported. Is an index off by one?"
+    if len(found) == 1 and found[0] < missed:
+        return "Does the search go on after one footfall?"
+    if not high[missed - 1]:
+        return "The foot comes down over several steps. Is its lift remembered all the way down?"
+    return "The foot is lifted in the step before it. Are the thresholds 0.05 m and 0.01 m?"
+
+
 def footfalls_judge(case: Case, result: Any) -> None:
     (found,) = as_arrays(result)
     clearance, details = case["clearance"], show("got:", found)
@@ -339,7 +358,11 @@ def footfalls_judge(case: Case, result: Any) -> None:
         if step is not None and not low[step]:
             raise Wrong(f"At step {step} the foot is not down: that means under 0.01 m.", details)
         if landed.any():
-            raise Wrong(f"The footfall at step {since + landed.argmax()} is missed.", details)
+            missed = since + landed.argmax()
+            raise Wrong(
+                f"The footfall at step {missed} is missed. {why_missed(missed, found, high)}",
+                details,
+            )
         if step is not None and not high[since:step].any():
             raise Wrong(
                 f"Step {step} is no footfall: the foot has not been lifted above 0.05 m since "
@@ -352,6 +375,7 @@ def footfalls_judge(case: Case, result: Any) -> None:
 # walker_odometry: judged against the true state of a recorded walk
 
 ESTIMATES = (("height", "m", 0.01), ("forward speed", "m/s", 0.1), ("upward speed", "m/s", 0.1))
+GOOD_SHARE = 0.7  # of the moments; one leg alone stands for about half of them
 
 
 def odometry_visible() -> Iterator[Case]:
@@ -364,18 +388,34 @@ def on_a_walk(estimate: Function, pace: float, size: float) -> Any:
     return estimate(size * places, size * pace * velocities)
 
 
+def share_within(most: float, got: np.ndarray, right: np.ndarray) -> float:
+    return float(np.mean(np.abs(got - right) <= most))
+
+
 def odometry_judge(case: Case, result: Any) -> None:
     (estimates,), pace = as_arrays(result), case["pace"]
     true = bench.recorded_walk().reshape(-1, 18)[:, [1, 9, 10]] * [1, pace, pace] * case["size"]
     need_shape("the result", estimates, true.shape)
     for (name, unit, most), got, right in zip(ESTIMATES, estimates.T, true.T, strict=True):
-        if (error := np.median(np.abs(got - right))) <= most:
+        if (share := share_within(most, got, right)) >= GOOD_SHARE:
             continue
-        if np.median(np.abs(got + right)) <= most:
+        if share_within(most, -got, right) >= GOOD_SHARE:
             raise Wrong(f"The {name} has the wrong sign. The arguments are relative to the hip.")
+        if share_within(most, np.abs(got), np.abs(right)) >= GOOD_SHARE:
+            raise Wrong(
+                f"The {name} has the right size, but has lost its sign. It may be negative."
+            )
+        if any(share_within(most, other, right) >= GOOD_SHARE for other in estimates.T):
+            raise Wrong(f"The {name} is in another column. The order is height, forward, upward.")
+        if np.ptp(got) < 1e-9:
+            advice = "Your estimate is the same at all moments. Treat each row by itself."
+        elif name == "height" and np.mean(got > right - most) > 0.95:
+            advice = "It errs on the high side. Is it a vertical distance, or a slanted one?"
+        else:
+            advice = "Which of the four points can you trust at each moment, and how can you tell?"
         raise Wrong(
-            f"The {name} is typically off by {error:.3f} {unit}, and the goal is {most}. "
-            "Which of the four points can you trust at each moment?",
+            f"The {name} is within {most} {unit} at {share:.0%} of the moments, and the goal is "
+            f"{GOOD_SHARE:.0%}. {advice}",
             show("every tenth estimate:", got[:100:10]),
             show("the true values:", right[:100:10]),
         )

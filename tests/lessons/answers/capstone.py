@@ -15,7 +15,7 @@ WRONG = {
         ("cost(x, u)", "cost(x - push, u)", "before the push"),
         ("x = dynamics(x, u) + push", "total = total + cost(x, u); x = dynamics(x, u) + push; continue", "before the step"),
         ("controller(x, t)", "controller(x, 0)", "t = 0"),
-        ("x = dynamics(x, u) + push", "x += u + push", "changes its argument"),
+        ("x = dynamics(x, u) + push", "x += x + u + push", "changes its argument"),
     ],
     "capstone_contest": [
         ("seed), starts)", "seed), starts if method == methods[0] else new_starts())", "other starts"),
@@ -24,8 +24,11 @@ WRONG = {
         ("np.stack(by_seed, axis=1)", "np.array(by_seed)", "first axis"),
     ],
     "capstone_winner": [
-        ("costs[choice, half:]", "costs[choice]", "too low"),
-        ("costs[:, :half]", "costs", "too low"),
+        ("costs[choice, half:]", "costs[choice]", "luck that got it chosen"),
+        ("costs[choice, half:].mean()", "costs[choice].mean() + 30", "plus a margin"),
+        ("costs[choice, half:]", "costs", "mean of all candidates"),
+        ("costs[choice, half:].mean()", "costs[:, half:].mean(axis=1).min()", "take part in choosing"),
+        ("costs[:, :half]", "costs", "say in the choice"),
         ("costs[choice, half:]", "costs[:, half:]", "too high"),
         ("costs[choice, half:]", "costs[choice, -1]", "scatter"),
         ("costs[:, :half]", "costs[:, :1]", "must save"),
@@ -35,7 +38,6 @@ WRONG = {
         ("[2.5, 97.5]", "[5, 95]", "90%"),
         ("[2.5, 97.5]", "[0.025, 0.975]", "0 to 100"),
         ("by_seed[picks].mean(axis=1)", "by_seed", "seeds themselves"),
-        ("by_seed[picks].mean(axis=1)", "by_seed[picks].mean(axis=0)", "wrong axis"),
         ("return low, high", "return high, low", "swapped"),
     ],
     "capstone_wins": [
@@ -48,7 +50,8 @@ WRONG = {
     "capstone_front": [
         ("~", "", "are kept"),
         ("other, own =", "own, other =", "Larger"),
-        (" & (other < own).any(axis=2)", "", "as good as itself"),
+        (" & (other < own).any(axis=2)", "", "better in one"),
+        ("(other <= own).all(axis=2) & ", "", "no worse in all"),
         ("other <= own", "other < own", "ties in one column"),
     ],
     "capstone_policy": [
