@@ -9,6 +9,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from course.checks.changes import CONFUSED
+
 SIGN = "a term has the wrong sign"
 ENTRYWISE = "a matrix product is taken entry by entry, with `*` for `@`"
 ORDER = "the two factors of a matrix product are in the other order"
@@ -44,11 +46,7 @@ _COMPARISONS = {
     ast.Eq: ((ast.NotEq, CONDITION),),
     ast.NotEq: ((ast.Eq, CONDITION),),
 }
-_CONFUSED = (
-    ("min", "max"), ("amin", "amax"), ("argmin", "argmax"), ("minimum", "maximum"), ("sum", "mean"),
-    ("sin", "cos"), ("any", "all"), ("zeros", "ones"), ("zeros_like", "ones_like"),
-)  # fmt: skip
-_SWAPS = {**dict(_CONFUSED), **{second: first for first, second in _CONFUSED}}
+_SWAPS = {**dict(CONFUSED), **{second: first for first, second in CONFUSED}}
 _FORGOTTEN = {
     "copy": VIEW,
     "clone": VIEW,

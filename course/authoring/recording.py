@@ -20,13 +20,12 @@ from course.checks import exercises
 from course.checks.compare import recorded
 from course.checks.conforming import form_returned
 from course.checks.exercise import Exercise
-from course.checks.recordings import alike, key_file, public_file, signature
+from course.checks.recordings import SIGNATURES_KEPT, alike, key_file, public_file, signature
 from course.grading.cells import read_notebook
 from course.syllabus import topic_of
 
 Edit = tuple[str, str, str]  # a text of the worked answer, what replaces it, and the diagnosis
 
-SIGNATURES_KEPT = 3  # cases for each slip: enough that no other mistake fits them all by chance
 MAX_RECORDED_CHARACTERS = 200_000  # of one exercise's values
 
 

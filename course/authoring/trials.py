@@ -3,13 +3,15 @@
 import ast
 import contextlib
 import io
-import time
+import math
 import warnings
 from collections.abc import Callable
+from types import CodeType
 from typing import Any
 from unittest.mock import Mock
 
 from course import CourseError
+from course.checks.clock import CLOCK, Clock, watch_loops
 from course.checks.exercise import Exercise, Report
 from course.checks.probe import failure, probe
 from course.grading.python import inspect_code, statements
@@ -26,6 +28,7 @@ class Workbench:
     def __init__(self, cells: dict[str, str], functions: list[str]) -> None:
         self._cells = cells
         self._namespace: dict[str, Any] = {"__name__": "__main__", "get_ipython": Mock()}
+        self._namespace[CLOCK] = Clock(math.inf)
         for cell in self._needed_by(functions):
             try:
                 with _quietly():
@@ -45,17 +48,11 @@ class Workbench:
             return probe(exercise, [self.worked(name) for name in exercise.functions], seed)
 
     def run_edited(self, exercise: Exercise, source: str, seed: int, seconds: float) -> Report:
-        """A slip can make a loop endless, so each turn of a loop looks at the processor's clock."""
-        deadline = time.process_time() + seconds
-
-        def look_at_the_clock() -> None:
-            if time.process_time() > deadline:
-                raise TimeoutError
-
-        namespace = self._namespace | {"_look_at_the_clock": look_at_the_clock}
+        """`source` takes the place of the answer's cell, and is stopped after so many seconds."""
+        namespace = self._namespace | {CLOCK: Clock(seconds)}
         with _quietly():
             try:
-                exec(_compiled(source, in_each_loop="_look_at_the_clock()"), namespace)
+                exec(_compiled(source), namespace)
             except Exception as error:
                 return failure(repr(error))
             return probe(exercise, [namespace[name] for name in exercise.functions], seed)
@@ -77,12 +74,9 @@ class Workbench:
         return needed[::-1]
 
 
-def _compiled(source: str, in_each_loop: str = "") -> Any:
-    module = ast.Module(statements(source), [])
-    for node in ast.walk(module):
-        if isinstance(node, ast.For | ast.While):
-            node.body[:0] = ast.parse(in_each_loop).body
-    return compile(module, "<worked answer>", "exec")
+def _compiled(source: str) -> CodeType:
+    with watch_loops(ast.Module(statements(source), [])) as module:
+        return compile(module, "<worked answer>", "exec")
 
 
 @contextlib.contextmanager

@@ -8,7 +8,8 @@ from sys import getprofile, setprofile
 from types import FrameType
 from typing import Any
 
-_WRAPPERS = (__name__, "course.checks.conforming")  # these only pass a call on
+# These run inside an answer on the checks' behalf, and do none of its work.
+_WRAPPERS = (__name__, *(f"course.checks.{name}" for name in ("conforming", "clock", "locating")))
 
 
 class Watch:

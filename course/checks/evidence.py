@@ -15,21 +15,28 @@ from course.checks.recordings import Slip
 from course.checks.slips import SLIPS
 from course.checks.wrong import Mismatch, Wrong
 
+Locate = Callable[[int], str | None]  # from a failed case to the place in the code, if one is found
+
 _ENOUGH = 2 / 3  # of the failed cases: on the hardest, rounding may part two equal mistakes
 _UNRECOGNISED = "{} is not right, and the check does not recognise the mistake."
 
 
-def explain(failures: dict[int, Wrong], slips: Sequence[Slip]) -> tuple[int, str, list[str]]:
+def explain(
+    failures: dict[int, Wrong], slips: Sequence[Slip], locate: Locate | None
+) -> tuple[int, str, list[str]]:
     """The case to show, what is wrong, and the lines of evidence to put after that case.
 
     `failures` are by the case's position. `slips` are the recorded ones that give these results.
     """
     known = [slip.words for slip in slips if not slip.is_general]
-    general = [] if known else _as_if([slip.words for slip in slips])
     index, first = next(iter(failures.items()))
+
+    def place() -> list[str]:
+        return [found] if locate and (found := locate(index)) else []
+
     if not isinstance(first, Mismatch):
         headline, *details = map(str, first.args)
-        return index, "\n".join([*known[:1], headline, *general]), details
+        return index, "\n".join([known[0], headline] if known else [headline, *place()]), details
 
     mismatches = {i: each for i, each in failures.items() if isinstance(each, Mismatch)}
     part = min(each.wrong[0] for each in mismatches.values())
@@ -42,7 +49,8 @@ def explain(failures: dict[int, Wrong], slips: Sequence[Slip]) -> tuple[int, str
         yield from known
         yield from _listed_mistakes(evidence, part + 1)
         yield from _swapped(shown)
-        headlines = [*itertools.islice(_slips_in_the_numbers(evidence, part), 1), *general]
+        cause = place() or _as_if([slip.words for slip in slips])
+        headlines = [*itertools.islice(_slips_in_the_numbers(evidence, part), 1), *cause]
         cases_passed = index - sum(i < index for i in failures)
         yield "\n".join(_with_what_is_known(headlines, shown, part, cases_passed))
 
@@ -126,7 +134,7 @@ def _with_what_is_known(
         right.append(f"the {cases_passed} cases before this one".replace(" 1 cases", " case"))
     if right:
         lines.append(f"Right so far: {', '.join(right)}.")
-    if shown.advice and not headlines:
+    if shown.advice and len(headlines) < 2:
         lines.append(f"Worth checking: {shown.advice}")
     return lines
 

@@ -9,7 +9,7 @@ import numpy as np
 from course import PRACTICE_SEED, CourseError
 from course.checks.compare import Case, Judge, recorded
 from course.checks.display import show_case
-from course.checks.evidence import explain
+from course.checks.evidence import Locate, explain
 from course.checks.recordings import key, recording
 from course.checks.wrong import Mismatch, Wrong
 
@@ -75,40 +75,53 @@ class Exercise:
         is_recorded = isinstance(self.judge, recorded) and seed != PRACTICE_SEED
         return key(self.lesson, self.name)[0] if is_recorded else seed
 
-    def diagnose(self, report: Report, seed: int | None) -> str | None:
-        """What is wrong with a probe's report, or None if every case passed."""
+    def diagnose(
+        self, report: Report, seed: int | None, locate: Locate | None = None
+    ) -> str | None:
+        """What is wrong with a probe's report, or None if every case passed.
+
+        `locate` takes the position of a failed case, and looks for the mistake in the code.
+        """
         cases, results = self.cases(seed), report["results"]
         with np.errstate(all="ignore"):
             if failures := dict(self.failures(cases, results, seed)):
-                slips = [s for s in recording(self.lesson, self.name).slips if s.explains(results)]
-                index, problem, details = explain(failures, slips)
+                failed = [index for index in failures if index < len(self.cases(None))]
+                slips = recording(self.lesson, self.name).slips
+                fitting = [slip for slip in slips if slip.explains(results, failed)]
+                is_design = self.is_own and not isinstance(self.judge, recorded)
+                index, problem, details = explain(failures, fitting, None if is_design else locate)
                 return "\n".join([problem, show_case(cases[index]), *details])
-        if len(results) >= len(cases):
-            return None
-        problem = str(report["problem"])
-        return f"{problem}\n{show_case(cases[len(results)])}" if report["show_case"] else problem
+            if len(results) >= len(cases):
+                return None
+            if not report["show_case"]:
+                return str(report["problem"])
+            place = locate and locate(len(results))
+            lines = [str(report["problem"]), place, show_case(cases[len(results)])]
+            return "\n".join(filter(None, lines))
 
     def failures(
         self, cases: Sequence[Case], results: Sequence[Any], seed: int | None
     ) -> Iterator[tuple[int, Wrong]]:
         """The cases that fail, by position. Only a comparison gains from seeing more than one."""
-        values = self._recorded_values(seed, len(cases)) if isinstance(self.judge, recorded) else []
+        if isinstance(self.judge, recorded) and len(self._recorded_values(seed)) != len(cases):
+            raise CourseError(f"The stored values of {self.name} are stale: run `course build`.")
         for index, (case, result) in enumerate(zip(cases, results, strict=False)):
             try:
-                if isinstance(self.judge, recorded):
-                    self.judge.compare(result, values[index])
-                else:
-                    self.judge(case, result)
+                self.judge_case(index, case, result, seed)
             except Mismatch as mismatch:
                 yield index, mismatch
             except Wrong as wrong:
                 yield index, wrong
                 return
 
-    def _recorded_values(self, seed: int | None, cases: int) -> list[Any]:
+    def judge_case(self, index: int, case: Case, result: Any, seed: int | None) -> None:
+        """Raises `Wrong`. `index` is the case's position among those of this seed."""
+        if isinstance(self.judge, recorded):
+            self.judge.compare(result, self._recorded_values(seed)[index])
+        else:
+            self.judge(case, result)
+
+    def _recorded_values(self, seed: int | None) -> list[Any]:
         values = recording(self.lesson, self.name).values or []
-        if seed not in (None, PRACTICE_SEED):
-            values = [*values, *key(self.lesson, self.name)[1]]
-        if len(values) != cases:
-            raise CourseError(f"The stored values of {self.name} are stale: run `course build`.")
-        return values
+        is_grading = seed not in (None, PRACTICE_SEED)
+        return [*values, *key(self.lesson, self.name)[1]] if is_grading else values

@@ -40,7 +40,7 @@ class checker:
             raise _unknown(name, list(self._exercises))
         namespace = _home_of(functions) or sys._getframe(1).f_globals
         answers = self._guide.answers if self._guide else Answers(self._exercises, namespace)
-        diagnosis, replaced = answers.judge(name, functions)
+        diagnosis, replaced = answers.judge(name, functions, locating=bool(functions))
         if diagnosis:
             raise CheckFailed(f"{name}: {diagnosis}")
         print(f"✓ {name} passes.")

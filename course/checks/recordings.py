@@ -15,6 +15,9 @@ from lib._support import resources
 
 Signature = list[float]
 
+_ROOT = Path(__file__).parents[2]
+SIGNATURES_KEPT = 3  # cases for each slip: enough that no other mistake fits them all by chance
+
 
 @dataclass(frozen=True)
 class Slip:
@@ -29,9 +32,14 @@ class Slip:
     is_general: bool
     signatures: list[tuple[int, Signature]]
 
-    def explains(self, results: Sequence[Any]) -> bool:
-        known = [(results[i], theirs) for i, theirs in self.signatures if i < len(results)]
-        return bool(known) and all(alike(signature(ours), theirs) for ours, theirs in known)
+    def explains(self, results: Sequence[Any], failed: Sequence[int]) -> bool:
+        """It must give the same results, and go wrong wherever the learner's answer does."""
+        theirs = dict(self.signatures)
+        last_known = max(theirs) if len(theirs) == SIGNATURES_KEPT else len(results)
+        if any(index not in theirs for index in failed if index <= last_known):
+            return False
+        both = [index for index in theirs if index < len(results)]
+        return bool(both) and all(alike(signature(results[i]), theirs[i]) for i in both)
 
 
 @dataclass(frozen=True)
@@ -59,9 +67,8 @@ def key_file(lesson: str) -> str:
 
 
 def recording(lesson: str, name: str) -> Recording:
-    stored = _read(Path(__file__).parents[2] / public_file(lesson)).get(name, {})
-    slips = [Slip(*slip) for slip in stored.get("slips", [])]
-    return Recording(stored.get("form"), stored.get("values"), slips)
+    stored = _read(_ROOT / public_file(lesson)).get(name, {})
+    return Recording(stored.get("form"), stored.get("values"), stored.get("slips", []))
 
 
 def key(lesson: str, name: str) -> tuple[int, list[Any]]:
@@ -106,4 +113,7 @@ def _read(path: Path) -> dict[str, Any]:
 
 @functools.cache
 def _parsed(path: Path, _modified: int) -> dict[str, Any]:
-    return json.loads(path.read_bytes())["exercises"]
+    by_exercise = json.loads(path.read_bytes())["exercises"]
+    for stored in by_exercise.values():
+        stored["slips"] = [Slip(*fields) for fields in stored.get("slips", [])]
+    return by_exercise

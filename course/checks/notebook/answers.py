@@ -2,6 +2,7 @@
 
 import dis
 import enum
+import functools
 import hashlib
 import inspect
 import pickle
@@ -14,6 +15,7 @@ from course import PRACTICE_SEED
 from course.checks.borrowing import is_lent
 from course.checks.exercise import Exercise
 from course.checks.independence import judge_alone, probe_in
+from course.checks.locating import locate
 from course.checks.probe import NOT_WRITTEN
 
 
@@ -32,11 +34,14 @@ class Answers:
         self._verdicts: dict[str, tuple[list[Any], str | None]] = {}
 
     def judge(
-        self, name: str, functions: Sequence[Callable[..., Any]]
+        self, name: str, functions: Sequence[Callable[..., Any]], *, locating: bool = False
     ) -> tuple[str | None, list[str]]:
-        """Run a check. Returns what `judge_alone` does."""
+        """Run a check. Returns what `judge_alone` does. Locating a mistake can take seconds."""
+        exercise = self.exercises[name]
+        can_locate = locating and not exercise.uses
+        find = functools.cache(partial(locate, exercise, functions[0])) if can_locate else None
         attempt = partial(probe_in, self.namespace, self.exercises, name, functions, PRACTICE_SEED)
-        diagnose = partial(self.exercises[name].diagnose, seed=PRACTICE_SEED)
+        diagnose = partial(exercise.diagnose, seed=PRACTICE_SEED, locate=find)
         diagnosis, replaced = judge_alone(attempt, diagnose)
         self._verdicts[name] = self._fingerprint(functions), diagnosis
         return diagnosis, replaced
