@@ -15,11 +15,12 @@ from dataclasses import dataclass, field
 import nbformat
 from nbclient import NotebookClient
 
-from course.checks import diagnose, exercises
+from course.authoring.recording import mistakes
+from course.checks import exercises
 from course.grading.template import templates
 from course.syllabus import topic_of
 from tests.course.submissions import blank, cell, encoded
-from tests.lessons.support import answers, define, edited, sources
+from tests.lessons.support import ROOT, answers, edited, sources
 
 # For each lesson: a quick demonstration, and something true of a name that it makes.
 DEMONSTRATIONS = {
@@ -133,16 +134,15 @@ def make(seed):
     notebook, template = blank(lesson), templates()[lesson]
     demonstration, fact = DEMONSTRATIONS[lesson]
     setup = f"{topic_of(lesson)}-setup"
-    quick = [
-        c
-        for c in notebook["cells"]
-        if c["id"] in (setup, demonstration) or "nbgrader" in c["metadata"]
+    names = [name for name in template.answers if name in template.points]  # those with one check
+    kept = (setup, demonstration, *names)
+    cells = notebook["cells"] = [
+        c for c in notebook["cells"] if c["id"].removesuffix("-check") in kept
     ]
-    cells = notebook["cells"] = [c for c in quick if "together" not in c["id"]]
     cells.insert(1, cells.pop(cells.index(cell(notebook, demonstration))))
 
     right, story = set(), []
-    for position, name in enumerate(template.answers):
+    for position, name in enumerate(names):
         (kind,) = rng.choices(["right", "wrong", "borrowed", "blank"], [75, 13, 6, 6])
         habit = rng.choice(sorted(HABITS))
         story.append(f"{name}: {kind}, {habit}")
@@ -155,7 +155,7 @@ def make(seed):
                 "BODY": re.sub(rf"\b{name}\b", f"my_{name}", own),
                 "OUTLINE": cell(notebook, name)["source"],
                 "SETUP": "\n".join(re.findall(r"^import .*", template.setup, re.MULTILINE)),
-                "EARLIER": template.answers[position - 1] if position else "print",
+                "EARLIER": names[position - 1] if position else "print",
                 "FACT": fact, "F": name, "G": f"my_{name}",
             }  # fmt: skip
             _write(notebook, name, HABITS[habit], words)
@@ -185,13 +185,12 @@ def ticks(notebook):
 
 @functools.cache
 def _bodies(lesson, name):
-    """The wrong ones are those that the notebook's own check can tell from right."""
-    wrong = [edited(lesson, name, old, new) for old, new, _ in answers(lesson).WRONG[name][:4]]
-    exercise = exercises(lesson)[name]
+    edits = [*answers(lesson).WRONG.get(name, []), *mistakes(ROOT, lesson).get(name, [])]
+    wrong = [edited(lesson, name, old, new) for old, new, _ in edits[:4]]
     right = [sources(lesson)[name], *answers(lesson).RIGHT[name]]
     return {
         "right": [source for source in right if source.startswith(f"def {name}")],
-        "wrong": [w for w in wrong if diagnose(exercise, define(lesson, name, w), seed=None)],
+        "wrong": wrong,
     }
 
 

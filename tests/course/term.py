@@ -9,6 +9,7 @@ import io
 
 from nbgrader.api import Gradebook
 
+from course.checks import exercises
 from course.grading import marking
 from course.grading.classroom import grade_class
 from course.grading.verdicts import Verdicts
@@ -18,12 +19,13 @@ from tests.lessons.support import sources
 
 def judge_by_text(pool, work, checks):
     worked = sources(work.template.lesson)
-    return Verdicts(
-        {
-            name: None if work.shown(name) == worked.get(name, "").strip() else "It is wrong."
-            for name in checks
-        }
-    )
+    known = exercises(work.template.lesson)
+
+    def is_right(answer):
+        return work.shown(answer) == worked[answer].strip()
+
+    passed = {name: all(map(is_right, known[name].functions)) for name in checks}
+    return Verdicts({name: None if right else "It is wrong." for name, right in passed.items()})
 
 
 def without_workers(monkeypatch):

@@ -10,7 +10,7 @@ import pytest
 from nbgrader.api import Gradebook
 
 from course.cli import main
-from tests.course.submissions import LQR, MPPI, cell, feedback, grade, table
+from tests.course.submissions import LQR, MPPI, cell, feedback, full_marks, grade, table
 from tests.course.term import mark_by_hand
 from tests.lessons.support import ROOT
 
@@ -63,7 +63,7 @@ def test_every_score_mark_and_comment_is_kept(term):
 def later_release(tmp_path):
     """Lesson 06 has gained an exercise, lost one, and had its demonstrations reworded."""
     copy = tmp_path / "release"
-    for name in ("lib", "course", "notebooks", "assets"):
+    for name in ("lib", "course", "notebooks", "keys", "assets"):
         shutil.copytree(ROOT / name, copy / name)
     path = copy / "notebooks" / MPPI / f"{MPPI}.ipynb"
     notebook = json.loads(path.read_text("utf-8").replace("mppi_temperature", "mppi_heat"))
@@ -90,8 +90,9 @@ def test_scores_stay_when_the_lesson_gains_and_loses_exercises(term, later_relea
     assert '"mppi_temperature-check"' in shown and '"mppi_heat-check"' not in shown
 
     printed = regrade(term, "second.zip", "--regrade", **later_release)
-    assert scores(term)["11", MPPI][1:4] == ["11", "13", "3.5"]
-    assert "16.5 / 16 → 14.5 / 16" in printed and "it lacks mppi_heat" in printed
+    assert scores(term)["11", MPPI][1:4] == ["11", f"{full_marks():g}", "3.5"]
+    assert f"16.5 / 16 → 14.5 / {full_marks() + 3:g}" in printed
+    assert "it lacks mppi_heat" in printed
 
 
 def test_a_damaged_term_file_can_be_deleted_as_the_message_advises(term):

@@ -7,7 +7,16 @@ import pytest
 
 from course import CourseError
 from tests.course.sites import Canvas, Moodle, Student, from_csv, zipped
-from tests.course.submissions import LQR, MPPI, blank, encoded, hand_in, solved, with_essay
+from tests.course.submissions import (
+    LQR,
+    MPPI,
+    blank,
+    encoded,
+    full_marks,
+    hand_in,
+    solved,
+    with_essay,
+)
 from tests.course.term import Instructor, mark_by_hand, without_workers
 
 ADA, BO, CY = (
@@ -20,7 +29,9 @@ CLASS = [ADA, BO, CY, DI]
 WEEK_1, WEEK_2 = "Lesson 06 MPPI", "Lesson 08 LQR"
 WEEKS = {WEEK_1: 100, WEEK_2: 100}
 RIGHT, WRONG = solved(), solved(mppi_loop="def mppi_loop(*_):\n    return 1")
-WRONG_GRADE = 76.92  # 10 of the 13 points for code
+ALL, SOME = full_marks(), full_marks(without=["mppi_loop"])
+ALL_OF_ALL, SOME_OF_ALL = f"{ALL:g} / {ALL:g}", f"{SOME:g} / {ALL:g}"
+WRONG_GRADE = round(100 * SOME / ALL, 2)
 
 both_sites = pytest.mark.parametrize("kind", [Canvas, Moodle])
 
@@ -59,9 +70,9 @@ def test_each_student_gets_their_own_grade_and_feedback(tmp_path, site):
     assert grades(site) == [100, 100, WRONG_GRADE, ""]
     assert [row["status"] for row in instructor.rows.values()].count("missing") == 1
     assert "has grades for 3 of 4 students" in instructor.printed
-    for student, words in ((ADA, b"13 / 13"), (CY, b"10 / 13")):
+    for student, words in ((ADA, ALL_OF_ALL), (CY, SOME_OF_ALL)):
         (page,) = site.feedback[WEEK_1, student].values()
-        assert words in page
+        assert words.encode() in page
     assert "Submitted" not in (instructor.out / "grades.csv").read_text("utf-8")
 
 
@@ -109,7 +120,7 @@ def test_an_older_zip_does_not_undo_a_resubmission(tmp_path, kind):
     first = site.download(WEEK_1)
     site.submit(WEEK_1, CY, {"again.ipynb": RIGHT})
     instructor.week(WEEK_1)
-    assert "10 / 13 → 13 / 13, since again.ipynb replaces" in instructor.printed
+    assert f"{SOME_OF_ALL} → {ALL_OF_ALL}, since again.ipynb replaces" in instructor.printed
     instructor.week(WEEK_1, source=first)
     assert grades(site)[2] == 100
     assert "change nothing: 1" in instructor.printed and "→" not in instructor.printed
@@ -124,14 +135,16 @@ def test_two_lessons_in_one_assignment_are_summed(tmp_path, kind):
     site.submit("Week 3", DI, {"a.ipynb": b'{"cells": [', "b.ipynb": solved("03_cem")})
     instructor = Instructor(tmp_path, site)
     instructor.week("Week 3", column="Week 3", written=False)
-    assert grades(site, "Week 3") == [100, 52.38, 52.38, ""]
+    one, both = full_marks("03_cem"), full_marks("03_cem") + full_marks("04_cmaes")
+    share = round(100 * one / both, 2)
+    assert grades(site, "Week 3") == [100, share, share, ""]
     (page,) = site.feedback["Week 3", CY].values()
-    assert b"11 / 21" in page and b"not handed in" in page
+    assert f"{one:g} / {both:g}".encode() in page and b"not handed in" in page
 
     site.submit("Week 3", CY, {"a.ipynb": solved("04_cmaes")})
     site.files = {("Week 3", CY): site.files["Week 3", CY]}
     instructor.week("Week 3")  # one student, one of the lessons, and no --column
-    assert grades(site, "Week 3") == [100, 52.38, 100, ""]
+    assert grades(site, "Week 3") == [100, share, 100, ""]
 
 
 @both_sites
@@ -140,7 +153,7 @@ def test_named_lessons_overrule_what_the_class_sent(tmp_path, kind):
     site.submit(WEEK_1, ADA, {"a.ipynb": RIGHT, "ahead.ipynb": blank(LQR)})
     instructor = Instructor(tmp_path, site)
     instructor.week(WEEK_1, written=False, column=WEEK_1)
-    assert grades(site)[0] == 56.52
+    assert grades(site)[0] == round(100 * ALL / (ALL + full_marks(LQR)), 2)
     for options in ({"lessons": ["06"]}, {}):
         rows = instructor.week(WEEK_1, **options)
         assert grades(site)[0] == 100
@@ -301,9 +314,9 @@ def test_a_folder_named_after_two_students_gives_neither_the_others_grade(tmp_pa
     hand_in(tmp_path / "b", "Al Wu", WRONG)
     section_a, section_b = b"id,name\n1,Wei Zhang", b"id,name\n2,Wei Zhang\n3,Al Wu"
     instructor.run(tmp_path / "a", section_a, written=False)
-    assert uploaded() == ["13"]
+    assert uploaded() == [f"{ALL:g}"]
     instructor.run(tmp_path / "b", section_b)
-    assert uploaded() == ["", "10"]
+    assert uploaded() == ["", f"{SOME:g}"]
     instructor.run(tmp_path / "a", section_b)
     assert uploaded() == ["", "10"] and "has another id" in instructor.printed
 

@@ -17,6 +17,7 @@ from nbgrader.api import Gradebook
 from nbgrader.utils import notebook_hash
 
 from course import CourseError
+from course.grading.template import templates
 from tests.course.lab import free_port, serving
 from tests.course.sites import zipped
 from tests.course.submissions import (
@@ -89,24 +90,20 @@ def send(instructor, notebook):
 
 
 def test_a_mark_on_code_belongs_to_the_answer_that_it_was_given_for(instructor):
+    def lost(notebook):
+        return full_marks() - float(send(instructor, notebook)["auto_score"])
+
     wrong = with_weights("costs = -costs")
     send(instructor, wrong)
     mark_by_hand(instructor.out, "ada", 1, "Only the sign.", cell="mppi_weights-check")
-    assert (
-        send(instructor, with_essay("", insert(wrong, "x = 1", after="mppi-setup")))["auto_score"]
-        == "12"
-    )
+    assert lost(with_essay("", insert(wrong, "x = 1", after="mppi-setup"))) == 1
 
     row = send(instructor, solved())
-    assert row["auto_score"] == "13" and "set aside" in row["note"]
+    assert float(row["auto_score"]) == full_marks() and "set aside" in row["note"]
     assert "Only the sign" not in feedback(instructor.out, "ada")
-    assert send(instructor, solved(mppi_weights=""))["auto_score"] == "11"
-    assert (
-        send(instructor, with_weights("costs = -costs"))["auto_score"] == "11"
-    )  # a file seen before
-    assert (
-        send(instructor, with_essay("New.", with_weights("costs = -costs")))["auto_score"] == "12"
-    )
+    assert lost(solved(mppi_weights="")) == 2
+    assert lost(with_weights("costs = -costs")) == 2  # a file seen before
+    assert lost(with_essay("New.", with_weights("costs = -costs"))) == 1
     assert "Only the sign" in feedback(instructor.out, "ada")
 
 
@@ -124,6 +121,9 @@ def test_a_marked_answer_that_is_deleted_waits_until_a_marker_confirms(instructo
     )
 
 
+LAST_CHECK = f"{[*templates()[MPPI].points][-1]}-check"
+
+
 def appended(cell_id, text):
     notebook = solved()
     cell(notebook, cell_id)["source"] += text
@@ -138,7 +138,9 @@ def appended(cell_id, text):
             for after in ("mppi-question", "mppi-answer", "mppi-rubric", "mppi-summary")
             for source, kind in (("My reason.", "markdown"), ("My reason.", "code"))
         ),
-        insert(solved(), "My reason.", after="mppi_temperature-check", kind="raw"),
+        insert(
+            solved(), "My reason.", after=LAST_CHECK, kind="raw"
+        ),
         insert(solved(), "# My reason.", after="mppi-rubric"),
         appended("mppi-question", "\n\nMy reason."),
         appended("mppi-rubric", " My reason."),
@@ -221,7 +223,8 @@ def test_the_exchange_returns_feedback_on_a_renamed_notebook_in_any_zone(instruc
 
     nbgrader = [sys.executable, "-m", "nbgrader", "release_feedback", lesson]
     subprocess.run(nbgrader, cwd=folder, check=True)
-    for student, words in (("ada", "10 / 13"), ("bo", "cut off"), ("cy", "the wrong lesson")):
+    score = f"{full_marks() - 3:g} / {full_marks():g}"
+    for student, words in (("ada", score), ("bo", "cut off"), ("cy", "the wrong lesson")):
         fetched = notebook_hash(secret=student, notebook_id=files[student][0])
         assert words in (folder / f"exchange/control/feedback/{fetched}.html").read_text("utf-8")
     with Gradebook(f"sqlite:///{folder / 'gradebook.db'}") as gradebook:
@@ -230,7 +233,7 @@ def test_the_exchange_returns_feedback_on_a_renamed_notebook_in_any_zone(instruc
 
 def test_changed_points_and_checks_regrade_without_the_solutions(tmp_path):
     copy = tmp_path / "copy"
-    for name in ("lib", "course", "notebooks", "assets"):
+    for name in ("lib", "course", "notebooks", "keys", "assets"):
         shutil.copytree(ROOT / name, copy / name)
     hand_in(tmp_path / "class", "ada", with_weights("if len(costs) == 77: return costs"))
     rows, _ = grade(tmp_path / "class", tmp_path / "out", PYTHONPATH=str(copy), PYTHONSAFEPATH="1")
@@ -239,7 +242,7 @@ def test_changed_points_and_checks_regrade_without_the_solutions(tmp_path):
     notebook = blank()
     cell(notebook, "mppi_clip-check")["metadata"]["nbgrader"]["points"] += 10
     (copy / "notebooks" / MPPI / f"{MPPI}.ipynb").write_text(json.dumps(notebook))
-    checks = copy / "course/checks/mppi.py"
+    checks = copy / "course/lessons/mppi/checks.py"
     checks.write_text(checks.read_text("utf-8").replace("(500, 512,", "(77, 512,"), "utf-8")
     rows, _ = grade(tmp_path / "class", tmp_path / "out", PYTHONPATH=str(copy), PYTHONSAFEPATH="1")
     assert float(rows["ada"]["auto_score"]) == full_marks(without=["mppi_weights"]) + 10
