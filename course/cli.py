@@ -161,7 +161,7 @@ def make_parser() -> argparse.ArgumentParser:
 
 
 def parse(arguments: list[str]) -> argparse.Namespace:
-    opens_lab = arguments[:1] in (["start"], ["mark"])
+    opens_lab = arguments[:1] in (["start"], ["edit"], ["mark"])
     split = arguments.index("--") if opens_lab and "--" in arguments else None
     options = make_parser().parse_args(arguments[:split])
     options.lab_options = arguments[split + 1 :] if split else []

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -11,7 +12,7 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from course import CourseError
-from course.authoring.source import checks_path, encoded, read_source, source_path
+from course.authoring.source import checks_path, encoded, public_files, read_source, source_path
 from course.authoring.stamp import is_built, read_stamp, released_files, stamp_path
 from course.checks.recordings import public_file
 from course.grading.cells import Unreadable, read_notebook
@@ -83,11 +84,13 @@ def _made_files(root: Path, lesson: str) -> list[Path]:
 def _built(root: Path, lesson: str, fresh: bool) -> Changes:
     from course.authoring.rehearsal import ORDERS, PROBLEM
 
-    for path in source_path(root, lesson).parent.glob("[!.]*.ipynb"):
-        if path.stem != lesson:
+    source = source_path(root, lesson)
+    notebooks = set(source.parent.glob("[!.]*.ipynb")) - {source}  # nbgrader takes private ones too
+    for path in [*notebooks, *public_files(root, lesson)]:
+        if reason := _why_private(path, lesson):
             raise CourseError(
-                f"nbgrader would hand out {path}, and a lesson is one notebook. Delete it, or move "
-                "it into a folder called `private` beside it."
+                f"Students would get {path}, {reason}. Delete it, or move it into "
+                f"solutions/{lesson}/private/."
             )
     with tempfile.TemporaryDirectory(prefix="course-build-") as scratch:
         stage = Path(scratch).resolve()
@@ -117,6 +120,16 @@ def _built(root: Path, lesson: str, fresh: bool) -> Changes:
         for path, content in files.items()
         if not path.is_file() or path.read_bytes() != content
     }
+
+
+def _why_private(path: Path, lesson: str) -> str | None:
+    """Of a file beside the worked notebook: backups and exports of it land there."""
+    if path.suffix == ".ipynb" and path.parent.name == lesson:
+        return "and a lesson is one notebook"
+    is_printout = path.suffix == ".pdf" and path.name.startswith(lesson)
+    if is_printout or re.search(b"BEGIN (SOLUTION|HIDDEN TESTS)", path.read_bytes()):
+        return "which looks like a copy of the worked notebook"
+    return None
 
 
 def _copy_course(root: Path, lesson: str, stage: Path) -> None:

@@ -13,7 +13,7 @@ from lib._support.files import write_atomically
 
 _FILES = (
     "start.py", "pyproject.toml", "constraints.txt", "environment.yml", "LICENSE",
-    "docs/install.md", "docs/study.md", "docs/notation.md",
+    "docs/install.md", "docs/study.md", "docs/notation.md", "docs/colab.md",
 )  # fmt: skip
 _FOLDERS = {
     "lib": {".py", ".typed"},

@@ -16,12 +16,26 @@ def new(options: argparse.Namespace) -> int:
     for name in new(root, options.lesson, options.exercise, **settings):
         print(f"{name} written")
     print("If the notebook is open in JupyterLab, choose File ▸ Reload Notebook from Disk.")
-    print(f"Edit it and its checks, then run `course build {options.lesson}`.")
+    print(f"Rewrite it with `course edit {options.lesson}`, and then run `course build`.")
     return 0
+
+
+def edit(options: argparse.Namespace) -> int:
+    from course.authoring.build import buildable
+    from course.lab import open_lab
+    from course.syllabus import lesson_called
+
+    root, page = _checkout(), "/lab/tree/solutions"
+    if options.lesson:
+        lesson = lesson_called(options.lesson, buildable(root))
+        page += f"/{lesson}/{lesson}.ipynb"
+    return open_lab(root, page, options.lab_options)
 
 
 def build(options: argparse.Namespace) -> int:
     from course.authoring.build import build, unlisted
+    from course.authoring.source import source_path
+    from course.syllabus import SYLLABUS
 
     root = _checkout()
     stale = build(root, options.lessons, check=options.check, fresh=options.fresh)
@@ -37,7 +51,9 @@ def build(options: argparse.Namespace) -> int:
     if not stale:
         print("notebooks/ is up to date.")
     for name in [] if options.lessons else unlisted(root):
-        print(f"solutions/{name} is left out: the syllabus lists no lesson {name}/{name}.ipynb.")
+        is_named = source_path(root, name).is_file()
+        reason = f"{SYLLABUS} does not list it" if is_named else f"it has no {name}.ipynb"
+        print(f"solutions/{name} is left out, since {reason}.")
     return 1 if stale and options.check else 0
 
 
@@ -91,6 +107,9 @@ def add_authoring_commands(command: Callable[..., argparse.ArgumentParser]) -> N
     sub.add_argument("--points", type=float, default=2, help="of the exercise; default: 2")
     sub.add_argument("--title", help="of a new lesson")
     sub.add_argument("--summary", help="of a new lesson, in one sentence")
+
+    sub = command(edit, "Open the worked lessons in JupyterLab, with nbgrader's tools.")
+    sub.add_argument("lesson", nargs="?", help="default: the list of all")
 
     sub = command(build, "Make the students' notebooks/ from solutions/.")
     sub.add_argument("lessons", nargs="*", help="default: all")

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterator, Mapping
 
+from course.authoring import starters
 from course.authoring.source import Json, describe, is_answer, is_test, is_written, role
 from course.checks.exercise import Exercise
 from course.grading.python import check_call, inspect_code
@@ -17,6 +18,8 @@ def in_cells(cells: list[Json], lesson: str) -> Iterator[str]:
     """The faults that each cell has by itself."""
     for position, cell in enumerate(cells):
         faults = [*_of_role(cell), *_of_markers(cell), *_of_code(cell, lesson)]
+        if starters.is_left_over(cell, cells[position + 1 :]):
+            faults.append("still describes the example of `course new`. Rewrite it, or delete it.")
         yield from (f"{describe(cells, position)} {fault}" for fault in faults)
 
 
@@ -104,12 +107,13 @@ def _of_check(
         yield "runs answers together that have points of their own, so its points must be 0."
     answers = [each for each in above if is_answer(each)]
     for function in given:
-        if any(each["id"] == function for each in answers):
-            continue
-        if any(function in inspect_code(each["source"]).binds for each in answers):
+        homes = [each["id"] for each in answers if function in inspect_code(each["source"]).binds]
+        if not homes:
+            nearest = sorted(inspect_code(answers[-1]["source"]).binds) if answers else []
+            hint = f" The nearest defines {', '.join(nearest)}." if nearest else ""
+            yield f'checks {function}, but no "Autograded answer" above it defines that.{hint}'
+        elif function not in homes:
             yield f"checks {function}, which shares its cell with another answer. Split that cell."
-        else:
-            yield f'checks {function}, but no "Autograded answer" above it defines that.'
 
 
 def _call(exercise: Exercise) -> str:

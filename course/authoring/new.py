@@ -16,6 +16,7 @@ from course.authoring.source import (
     encoded,
     is_test,
     read_source,
+    role,
     source_path,
 )
 from course.syllabus import (
@@ -65,7 +66,8 @@ def new(
         name = exercise or f"{topic}_example"
         code = checks.read_text("utf-8") if checks.exists() else starters.no_checks(lesson)
         _require_free(name, notebook, code, lesson)
-        _add_cells(notebook, lesson, starters.exercise_cells(name, points))
+        added = starters.exercise_cells(name, _next_number(notebook), points, guided)
+        _add_cells(notebook, lesson, added)
         files[source] = encoded(notebook)
         files[checks] = _with_exercise(code, starters.check_code(name, guided), checks).encode()
         if not checks.with_name("__init__.py").exists():
@@ -118,15 +120,27 @@ def _require_free(name: str, notebook: Json, checks: str, lesson: Lesson) -> Non
         raise CourseError(f"{lesson.name} uses the name {name} already: choose another.")
 
 
+def _next_number(notebook: Json) -> int:
+    text = "\n".join(c["source"] for c in notebook["cells"] if c["cell_type"] == "markdown")
+    return max(map(int, re.findall(r"(?m)^#+ +Exercise (\d+)", text)), default=0) + 1
+
+
 def _add_cells(notebook: Json, lesson: Lesson, added: list[Json]) -> None:
-    """After the last exercise, or else after the set-up, which is made if there is none."""
+    """After the section of the last exercise, or else of the set-up, which is made if need be."""
     cells = notebook["cells"]
     setups = [i for i, cell in enumerate(cells) if re.search(r"\bchecker\(", cell["source"])]
     tests = [i for i, cell in enumerate(cells) if is_test(cell)]
-    position = max([*setups[:1], *tests], default=len(cells) - 1) + 1
+    after = max([*setups[:1], *tests], default=len(cells) - 1) + 1
+    headings = (i for i in range(after, len(cells)) if _opens_section(cells[i]))
+    position = next(headings, after)
     if not setups:
         added = [starters.setup_cell(lesson), *added]
     cells[position:position] = added
+
+
+def _opens_section(cell: Json) -> bool:
+    is_text = cell["cell_type"] == "markdown" and not role(cell).get("solution")
+    return is_text and re.match(r"#+ ", cell["source"]) is not None
 
 
 def _with_exercise(code: str, added: starters.CheckCode, path: Path) -> str:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from course.authoring.source import Json, code_cell, text_cell, with_role
+from course.authoring.source import Json, code_cell, is_answer, text_cell, with_role
 from course.syllabus import Lesson, topic_of
 
 _SETUP = """\
@@ -12,9 +12,16 @@ from course.checks import checker
 
 check = checker("{lesson}")"""
 
+_CONTRACT = "It takes an array of costs, and returns the mean of those that lie below the average."
+_FORMULA = "costs[costs < costs.mean()].mean()"
+
 _TASK = """\
-**Exercise.** Write `{name}(costs)`. It takes an array of costs, and returns the mean of those
-that lie below the average."""
+### Exercise {number}: `{name}`
+
+*{kind}.*
+
+Write `{name}(costs)`.
+{contract}"""
 
 _HINTS = """\
 <details><summary>Hint 1</summary>
@@ -32,7 +39,7 @@ def {name}(costs):
     """The mean of the costs that lie below their average."""
     ### BEGIN SOLUTION
     # The comparison makes a mask, which picks the cheap ones.
-    return costs[costs < costs.mean()].mean()
+    return {formula}
     ### END SOLUTION'''
 
 _RUBRIC = """\
@@ -71,7 +78,7 @@ _REFERENCE = '''
 
 def {name}_reference(costs: np.ndarray) -> float:
     """Students receive this file, so they can read this and borrow it."""
-    return costs[costs < costs.mean()].mean()
+    return {formula}
 '''
 
 _ENTRY = """\
@@ -84,11 +91,11 @@ _ENTRY = """\
 """
 
 _GUIDED = """\
-        matches({name}_reference, {{}}, otherwise="Are only the costs below the average kept?"),
+        matches({name}_reference),
         reference={name}_reference,"""
 
 _OWN = """\
-        recorded(otherwise="Are only the costs below the average kept?"),"""
+        recorded(),"""
 
 
 @dataclass(frozen=True)
@@ -117,13 +124,21 @@ def setup_cell(lesson: Lesson) -> Json:
     return code_cell(f"{topic_of(lesson.name)}-setup", _SETUP.format(lesson=lesson.name))
 
 
-def exercise_cells(name: str, points: float) -> list[Json]:
+def exercise_cells(name: str, number: int, points: float, guided: bool) -> list[Json]:
+    kind = "Guided" if guided else "Your own"
+    task = _TASK.format(name=name, number=number, kind=kind, contract=_CONTRACT)
     return [
-        text_cell(f"{name}-text", _TASK.format(name=name)),
+        text_cell(f"{name}-text", task),
         text_cell(f"{name}-hints", _HINTS),
-        with_role(code_cell(name, _ANSWER.format(name=name)), answer=True),
+        with_role(code_cell(name, _ANSWER.format(name=name, formula=_FORMULA)), answer=True),
         with_role(code_cell(f"{name}-check", f'check("{name}", {name})'), points=points),
     ]
+
+
+def is_left_over(cell: Json, below: list[Json]) -> bool:
+    """Whether this is the example's task or hints, above an answer that has been rewritten."""
+    is_example = _CONTRACT in cell["source"] or cell["source"] == _HINTS
+    return is_example and _FORMULA not in next(filter(is_answer, below), cell)["source"]
 
 
 def no_checks(lesson: Lesson) -> str:
@@ -136,6 +151,6 @@ def check_code(name: str, guided: bool) -> CheckCode:
         f"from course.checks.{each}"
         for each in ("exercise import Case", "exercise import Exercise", judge)
     ]
-    functions = (_CASES + _REFERENCE * guided).format(name=name)
+    functions = (_CASES + _REFERENCE * guided).format(name=name, formula=_FORMULA)
     entry = _ENTRY.format(name=name, judging=(_GUIDED if guided else _OWN).format(name=name))
     return CheckCode(["import numpy as np", *imports], functions, entry)

@@ -3,6 +3,7 @@
 import ast
 import contextlib
 import io
+import linecache
 import time
 import warnings
 from collections.abc import Callable
@@ -82,7 +83,9 @@ def _compiled(source: str, in_each_loop: str = "") -> Any:
     for node in ast.walk(module):
         if isinstance(node, ast.For | ast.While):
             node.body[:0] = ast.parse(in_each_loop).body
-    return compile(module, "<worked answer>", "exec")
+    filename = f"<worked cell {hash(source)}>"
+    linecache.cache[filename] = (len(source), None, source.splitlines(True), filename)
+    return compile(module, filename, "exec")
 
 
 @contextlib.contextmanager

@@ -8,6 +8,7 @@ import re
 import shutil
 import subprocess
 import sys
+import urllib.request
 import zipfile
 from pathlib import Path
 
@@ -16,6 +17,7 @@ import pytest
 from nbgrader.api import Gradebook
 
 from tests.course.author import Checkout, hidden, lab_cell, solution
+from tests.course.lab import free_port, serving
 from tests.course.submissions import can_confine, cell, course, feedback, hand_in, insert, table
 
 OURS, PLAIN = "90_ours", "91_plain"
@@ -212,7 +214,7 @@ def test_each_student_gets_the_points_that_they_deserve(graded):
         ("visible-only", OURS, "fails a hidden one"),
         ("small", PLAIN, "fails a hidden one"),
         ("spy", PLAIN, "fails a hidden one"),
-        ("wrong-root", PLAIN, "assert root(17) == 4"),
+        ("wrong-root", PLAIN, "It fails this test: assert root(17) == 4"),
         ("syntax", PLAIN, "not valid Python"),
         ("plain-blank", PLAIN, "Not written yet"),
         ("plain", PLAIN, "a plot"),
@@ -222,6 +224,12 @@ def test_feedback_says_why_and_shows_no_hidden_test(graded, student, lesson, wor
     page = html.unescape(feedback(graded[0] / "out", student, lesson))
     assert words in page and SECRET not in page
     assert page.count("def extremes") == (lesson == OURS)
+
+
+def test_the_class_report_counts_failed_tests_by_their_line(graded):
+    report = html.unescape((graded[0] / "out/report.html").read_text("utf-8"))
+    text = " ".join(re.sub("<[^>]*>", " ", report).split())
+    assert "2 × It fails this test: assert root(17) == 4" in text
 
 
 def test_a_marker_can_score_a_part_and_comment_on_its_answer(built, graded, tmp_path):
@@ -263,6 +271,7 @@ def test_a_bundle_holds_data_and_nothing_private(bundled):
     assert f"is_prime({SECRET})".encode() not in everything and b"Euclid." not in everything
     assert everything.count(b"costs[costs < costs.mean()].mean()") == 1  # the guided reference
     assert not (root / "keys").exists() and (root / "course/lessons/ours/recorded.json").is_file()
+    assert (root / "docs/colab.md").is_file()
     released = root / "notebooks" / PLAIN
     assert {path.name for path in released.rglob("*.*")} == {f"{PLAIN}.ipynb", "numbers.csv"}
     assert re.search(r"Guided.*Own.*tests.*Written", printed)
@@ -341,9 +350,67 @@ def test_a_failed_build_names_the_cell_and_changes_no_file(author, old, new, wor
     assert words in author.refuses("build")
 
 
-def test_a_second_notebook_is_not_handed_out(author):
-    shutil.copy(author.path(PLAIN), author.path(PLAIN).with_name("Untitled.ipynb"))
-    assert "a lesson is one notebook" in author.refuses("build", "--fresh", PLAIN)
+@pytest.mark.parametrize(
+    "name",
+    ["Untitled.ipynb", "private.ipynb", f"{PLAIN}.ipynb.bak", f"{PLAIN}.py", "old/first.ipynb"],
+)
+def test_a_copy_of_the_worked_notebook_is_not_handed_out(author, name):
+    kept = author.path(PLAIN).parent / name
+    kept.parent.mkdir(exist_ok=True)
+    shutil.copy(author.path(PLAIN), kept)
+    assert f"Students would get {kept}" in author.refuses("build", "--fresh", PLAIN)
+
+
+def test_a_printout_of_the_worked_notebook_is_not_handed_out(author):
+    author.path(PLAIN).with_suffix(".pdf").write_bytes(b"%PDF-1.5")
+    assert "a copy of the worked notebook" in author.refuses("build", PLAIN)
+
+
+def test_a_worked_answer_that_raises_is_shown_with_its_line(author):
+    path = author.path(OURS)
+    path.write_text(
+        path.read_text().replace("costs.min(), costs.max()", "costs.min(), csots.max()")
+    )
+    assert "line 3: return costs.min(), csots.max()" in author.refuses("build", OURS)
+
+
+def test_a_new_exercise_gets_the_next_number_and_parts_no_check_from_its_demonstration(author):
+    cells = author.read(OURS)["cells"]
+    cells.insert(-4, lab_cell("print(total)"))
+    author.save(OURS, cells)
+    author.succeeds("new", OURS, "ours_third")
+    sources = [each["source"] for each in author.read(OURS)["cells"]]
+    task = sources[sources.index("print(total)") + 1]
+    assert task.startswith("### Exercise 3: `ours_third`\n\n*Your own.*")
+
+
+def test_edit_serves_the_worked_lesson_with_the_create_assignment_tab(author, tmp_path):
+    port = free_port()
+    options = ["--no-browser", "--ip=127.0.0.1", f"--port={port}", "--IdentityProvider.token="]
+    private = {f"JUPYTER_{kind}_DIR": str(tmp_path / "jupyter") for kind in ("CONFIG", "DATA")}
+    environment = os.environ | private | {"PYTHONPATH": str(author.root)}
+    command = [sys.executable, "-m", "course", "edit", "90", "--", *options]
+    url = f"http://127.0.0.1:{port}"
+    with serving(command, f"{url}/api", tmp_path / "log", cwd=author.root, env=environment):
+        with urllib.request.urlopen(url) as page:
+            assert page.url.rstrip("?") == f"{url}/lab/tree/solutions/{OURS}/{OURS}.ipynb"
+            settings = json.loads(re.search(r'json">(.*?)</script', page.read().decode(), re.S)[1])
+        urllib.request.urlopen(f"{url}/api/contents/solutions/{OURS}/{OURS}.ipynb").close()
+    assert "@jupyter/nbgrader" in str(settings["federated_extensions"])
+    assert "nbgrader" not in str(settings["disabledExtensions"])
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows cannot delete a working folder")
+def test_the_grading_shell_ends_quietly_after_its_folder_is_deleted(built, tmp_path):
+    program = "from course.grading.running.shell import os, shell; shell(); os.rmdir(os.getcwd())"
+    done = subprocess.run(
+        [sys.executable, "-c", program],
+        cwd=tmp_path,
+        env=os.environ | {"PYTHONPATH": str(built.root)},
+        capture_output=True,
+        text=True,
+    )
+    assert (done.returncode, done.stderr) == (0, "")
 
 
 def test_an_error_in_checks_py_is_shown_with_its_line(author):
@@ -365,6 +432,7 @@ def test_lessons_are_reordered_and_dropped_in_the_syllabus(author, tmp_path):
     syllabus.write_text("[[lesson]]".join([*others, plain]), "utf-8")
     printed = author.succeeds("build")
     assert f"notebooks/{OURS}/{OURS}.ipynb removed" in printed and "built" not in printed
+    assert f"solutions/{OURS} is left out, since course/syllabus.toml does not list it" in printed
     assert author.path(OURS).is_file() and not (author.root / "notebooks" / OURS).exists()
     assert not list(author.root.glob(f"keys/{OURS}*"))
 

@@ -5,7 +5,7 @@ import copy
 import pytest
 
 from course import CourseError
-from course.authoring import faults
+from course.authoring import faults, starters
 from course.authoring.ids import mend_ids
 from course.checks.compare import recorded
 from course.checks.exercise import Exercise
@@ -77,6 +77,20 @@ def test_a_notebook_and_its_checks_must_agree(cells, known, words):
     cells = mended(lab_cell(SETUP), *(lab_cell(*each) for each in cells))
     (fault,) = faults.in_checks(cells, LESSON, known)
     assert words in fault
+
+
+def test_a_misnamed_answer_is_found_although_its_cell_keeps_the_right_id():
+    misnamed = lab_cell(ANSWER.replace("gain", "gian"), "answer", grade_id="gain")
+    cells = mended(lab_cell(SETUP), misnamed, lab_cell(CHECK, "tests", 1))
+    (fault,) = faults.in_checks(cells, LESSON, exercise("gain"))
+    assert fault.startswith("Cell 3 (") and fault.endswith("The nearest defines gian.")
+
+
+def test_the_examples_task_and_hints_do_not_outlive_its_answer():
+    cells = starters.exercise_cells("gain", 1, 2, guided=False)
+    assert list(faults.in_cells(cells, LESSON)) == []
+    cells[2]["source"] = ANSWER
+    assert [fault[:6] for fault in faults.in_cells(cells, LESSON)] == ["Cell 1", "Cell 2"]
 
 
 def test_a_pasted_exercise_leaves_the_ids_of_its_original_alone():

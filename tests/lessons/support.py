@@ -12,7 +12,16 @@ from course.syllabus import shipped, topic_of
 ROOT = Path(__file__).parents[2]
 # COURSE_LESSONS="06 08" tests those alone, and never imports the others.
 WANTED = os.environ.get("COURSE_LESSONS", "").split()
-LESSONS = [each.name for each in shipped() if not WANTED or each.name.partition("_")[0] in WANTED]
+
+
+def is_tested(lesson):
+    """An instructor's private lesson has no made-up answers, and need not meet the standard."""
+    if WANTED:
+        return lesson.partition("_")[0] in WANTED
+    return (ROOT / "tests/lessons/answers" / f"{topic_of(lesson)}.py").is_file()
+
+
+LESSONS = [each.name for each in shipped() if is_tested(each.name)]
 ANSWERS = list(
     dict.fromkeys((lesson, e.functions[0]) for lesson in LESSONS for e in graded(lesson).values())
 )

@@ -3,6 +3,7 @@
 import __future__
 
 import ast
+import atexit
 import functools
 import linecache
 import os
@@ -62,4 +63,5 @@ def shell() -> Shell:
     program = sys.modules["__main__"]
     made = Shell.instance(config=config)
     sys.modules["__main__"] = program  # multiprocessing still needs it, to start each worker
+    atexit.unregister(made.atexit_operations)  # it needs the working folder, which may be gone
     return made

@@ -7,6 +7,7 @@ import random
 import sys
 import tempfile
 import threading
+import traceback
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -63,7 +64,7 @@ class Kernel:
         try:
             self._shell.run_statement(source, index)
         except BaseException as raised:
-            error = explain(raised)
+            error = _failed_test(raised) or explain(raised)
         return {"error": error, "checks": [name for name, _ in self._checked[:20]]}
 
     def probe(self, name: str, call: int | None, seed: int, replaced: Sequence[str]) -> Report:
@@ -77,6 +78,16 @@ class Kernel:
         _seed_global_generators()
         with self._shell.builtin_trap:
             return probe_in(namespace, self._exercises, name, functions, seed, replaced)
+
+
+def _failed_test(error: BaseException) -> str | None:
+    """An assertion of the cell itself. Its line is the headline, by which mistakes are counted."""
+    frames = traceback.walk_tb(error.__traceback__)
+    own = [(frame, line) for frame, line in frames if frame.f_globals.get("__name__") == "__main__"]
+    if not isinstance(error, AssertionError) or len(own) != 1:
+        return None
+    line = traceback.StackSummary.extract(iter(own))[0].line
+    return f"It fails this test: {line}\n{str(error).strip()[:400]}".strip()
 
 
 def main(job: Job, channel: Any) -> None:
