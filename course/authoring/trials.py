@@ -3,6 +3,7 @@
 import ast
 import contextlib
 import io
+import linecache
 import math
 import warnings
 from collections.abc import Callable
@@ -75,8 +76,10 @@ class Workbench:
 
 
 def _compiled(source: str) -> CodeType:
+    filename = f"<worked cell {hash(source)}>"
+    linecache.cache[filename] = (len(source), None, source.splitlines(True), filename)
     with watch_loops(ast.Module(statements(source), [])) as module:
-        return compile(module, "<worked answer>", "exec")
+        return compile(module, filename, "exec")
 
 
 @contextlib.contextmanager

@@ -10,7 +10,8 @@ from lib._support.arrays import is_tensor, to_numpy
 
 
 def show_case(case: dict[str, Any]) -> str:
-    return "\n".join(["With", *(show(f"{name} =", value) for name, value in case.items())])
+    lines = [show(f"{name} =", value) for name, value in case.items()]
+    return "\n".join(["With", *lines]) if lines else "It takes no arguments."
 
 
 def show(label: str, value: Any) -> str:

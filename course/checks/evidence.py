@@ -18,7 +18,7 @@ from course.checks.wrong import Mismatch, Wrong
 Locate = Callable[[int], str | None]  # from a failed case to the place in the code, if one is found
 
 _ENOUGH = 2 / 3  # of the failed cases: on the hardest, rounding may part two equal mistakes
-_UNRECOGNISED = "{} is not right, and the check does not recognise the mistake."
+_UNRECOGNISED = "The check does not recognise the mistake in {}."
 
 
 def explain(
@@ -151,4 +151,8 @@ def _first_difference(got: np.ndarray, expected: np.ndarray) -> list[str]:
 
 
 def _about(name: str, words: str) -> str:
-    return words.format("The result" if name == "the result" else name)
+    """A name may be plural, as "the gains" is, so a sentence about it never makes it the subject."""
+    is_subject = words.startswith("{}")
+    if is_subject and name != "the result":
+        return words.format(f"The result for {name}")
+    return words.format("The result" if is_subject else name)

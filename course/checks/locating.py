@@ -10,6 +10,7 @@ import copy
 import inspect
 import io
 import math
+import multiprocessing
 import sys
 import textwrap
 import time
@@ -48,7 +49,31 @@ class Candidate:
 
 
 def locate(exercise: Exercise, function: Callable[..., Any], failing: int) -> str | None:
-    """Where one change would mend the answer, if anywhere. `failing` is a case that it fails."""
+    """Where one change would mend the answer, if anywhere. `failing` is a case that it fails.
+
+    Changed code can hang or crash, so it runs in a fork of the kernel. Windows has none.
+    """
+    if "fork" not in multiprocessing.get_all_start_methods():
+        return None
+    context = multiprocessing.get_context("fork")
+    ours, its_end = context.Pipe(duplex=False)
+    search = context.Process(target=lambda: its_end.send(_locate(exercise, function, failing)))
+    with ours, warnings.catch_warnings(action="ignore"):
+        with its_end:
+            search.start()
+        try:
+            return ours.recv() if ours.poll(2 * SECONDS) else None
+        except EOFError:
+            return None
+        finally:
+            search.kill()
+            search.join()
+
+
+def _locate(exercise: Exercise, function: Callable[..., Any], failing: int) -> str | None:
+    sys.stdout = sys.stderr = io.StringIO()
+    if torch := sys.modules.get("torch"):
+        torch.set_num_threads(1)  # its threads do not survive a fork
     function = inspect.unwrap(function)
     if not isinstance(function, FunctionType) or function.__closure__:
         return None
@@ -59,8 +84,7 @@ def locate(exercise: Exercise, function: Callable[..., Any], failing: int) -> st
         return None
     if not isinstance(definition, ast.FunctionDef):
         return None
-    with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
-        mends = _Search(exercise, definition, function.__globals__, failing).mends()
+    mends = _Search(exercise, definition, function.__globals__, failing).mends()
     return _report(mends, source) if mends else None
 
 
@@ -76,7 +100,9 @@ class _Search:
         self._places = list(_expressions(tree))
         self._blocks = list(_blocks(tree))
         self._variables = _variables(tree)
-        self._quantities = list(dict.fromkeys([*self._variables, *_entries(tree)]))
+        # A list that is put into itself takes NumPy for ever to read.
+        values = [name for name in self._variables if f"{name}.append(" not in ast.unparse(tree)]
+        self._quantities = list(dict.fromkeys([*values, *_entries(tree)]))
 
     def mends(self) -> list[Candidate]:
         """Those of the simplest sort that has any."""
@@ -168,7 +194,6 @@ def _blocks(tree: ast.AST) -> Iterator[list[ast.stmt]]:
 
 
 def _variables(tree: ast.AST) -> list[str]:
-    """Local ones alone, so that no change can reach the notebook's own data."""
     nodes = list(ast.walk(tree))
     stored = [n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)]
     arguments = [node.arg for node in nodes if isinstance(node, ast.arg)]

@@ -86,7 +86,9 @@ def test_parts_are_judged_in_the_order_in_which_they_are_computed():
         lambda A, x: (A @ A @ x, A @ x), parts=("twice", "once"), order=("once", "twice")
     )
     exercise = Exercise("twice", list, cases, judge)
-    assert diagnose(exercise, lambda A, x: (A @ A.T @ x, A.T @ x), seed=0).startswith("once is")
+    assert diagnose(exercise, lambda A, x: (A @ A.T @ x, A.T @ x), seed=0).startswith(
+        "The check does not recognise the mistake in once."
+    )
     assert "Right so far: once" in diagnose(exercise, lambda A, x: (A.T @ A @ x, A @ x), seed=0)
 
 

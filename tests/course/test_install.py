@@ -18,9 +18,10 @@ from course.install.environment import Environment
 from course.install.installers import installers, pip_settings
 from course.install.pytorch import CPU_INDEX, install_cpu_build
 from course.install.steps import Steps, activity
+from course.syllabus import shipped
 from tests.course.indexes import serving_index, tiny_course
 from tests.course.submissions import MPPI, can_confine, full_marks, hand_in, solved, table
-from tests.lessons.support import LESSONS, ROOT
+from tests.lessons.support import ROOT
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="only there does PyPI bring CUDA")
 
@@ -250,7 +251,9 @@ def test_a_wheel_works_away_from_the_checkout(tmp_path):
     assert not list(Path(paths["purelib"]).rglob("solutions"))
 
     run(course, "start", "--no-lab")
-    assert sorted(path.stem for path in tmp_path.glob("work/*/*.ipynb")) == LESSONS
+    assert sorted(path.stem for path in tmp_path.glob("work/*/*.ipynb")) == sorted(
+        lesson.name for lesson in shipped()
+    )
     run(course, "check", hand_in(tmp_path / "class", "ada", solved()))
     run(course, "grade", "class", "--out", "out", *([] if can_confine() else ["--unconfined"]))
     (row,) = table(tmp_path / "out/grades.csv")

@@ -138,9 +138,7 @@ def appended(cell_id, text):
             for after in ("mppi-question", "mppi-answer", "mppi-rubric", "mppi-summary")
             for source, kind in (("My reason.", "markdown"), ("My reason.", "code"))
         ),
-        insert(
-            solved(), "My reason.", after=LAST_CHECK, kind="raw"
-        ),
+        insert(solved(), "My reason.", after=LAST_CHECK, kind="raw"),
         insert(solved(), "# My reason.", after="mppi-rubric"),
         appended("mppi-question", "\n\nMy reason."),
         appended("mppi-rubric", " My reason."),

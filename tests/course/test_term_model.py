@@ -16,7 +16,7 @@ from course.grading.records.ledger import Ledger
 from course.grading.template import templates
 from course.syllabus import topic_of
 from tests.course.sites import Canvas, Moodle, Student
-from tests.course.submissions import LQR, MPPI, cell, solved, table
+from tests.course.submissions import LQR, MPPI, cell, full_marks, solved, table
 from tests.course.term import Instructor, mark_by_hand, without_workers
 
 CEM = "03_cem"
@@ -163,9 +163,7 @@ class Term(RuleBasedStateMachine):
         marks = self.marks.get((student, lesson), {})
         if essay not in marks and (essay or marks):
             return None
-        return sum(template.points[name] for name in template.answers[mistakes:]) + marks.get(
-            essay, 0
-        )
+        return full_marks(lesson, without=template.answers[:mistakes]) + marks.get(essay, 0)
 
     def _compare_with_grades_csv(self):
         for label, person in Ledger(self.instructor.out).people.items():

@@ -45,6 +45,7 @@ def summary(guide: Guide) -> str:
     total = _score([result for row in rows.values() for result in row])
     left = [title for title, row in rows.items() if any(r.status != PASSES for r in row)]
     verdict = f"Left to do: {listed(left)}." if left else "Every exercise passes."
+    verdict = verdict if rows else "This lesson has no built exercises: run `course build`."
     if len(left) > 3:
         verdict = f"{len(left)} exercises are left, and the next is {left[0]}."
     return "\n".join([*lines, "", f"**Your code earns {total} points.** {verdict}"])
