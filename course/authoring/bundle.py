@@ -50,10 +50,10 @@ def chosen_lessons(root: Path, target: Path, lessons: Sequence[str]) -> list[str
     """Those to put into the zip `target`. Raises unless it can be made."""
     if not (root / "start.py").is_file():
         raise CourseError(
-            "A bundle is made from a checkout of the course, not from an installed wheel."
+            "This zip is made from a checkout of the course, not from an installed wheel."
         )
     if target.suffix.lower() != ".zip":
-        raise CourseError(f"The bundle's name must end in .zip, got {target}.")
+        raise CourseError(f"The zip's name must end in .zip, got {target}.")
     return built_lessons(root, lessons)
 
 

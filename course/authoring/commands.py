@@ -57,6 +57,13 @@ def bundle(options: argparse.Namespace) -> int:
     return 0
 
 
+def gradescope(options: argparse.Namespace) -> int:
+    from course.authoring.autograder import write_autograder
+
+    print(write_autograder(_checkout(), options.out, options.lessons, options.visibility))
+    return 0
+
+
 def points(options: argparse.Namespace) -> int:
     from course.authoring.bundle import built_lessons
     from course.authoring.points import points_table
@@ -101,6 +108,16 @@ def add_authoring_commands(command: Callable[..., argparse.ArgumentParser]) -> N
     sub.add_argument("zip", type=Path)
     sub.add_argument("lessons", nargs="*", help="default: all")
     sub.add_argument("--colab", action="store_true", help="for students who work in Google Colab")
+
+    sub = command(gradescope, "Make an autograder zip for Gradescope.")
+    sub.add_argument("lessons", nargs="+", help="those of one assignment")
+    sub.add_argument("--out", type=Path, default="autograder.zip", help="default: %(default)s")
+    sub.add_argument(
+        "--visibility",
+        choices=("after_published", "after_due_date", "visible"),
+        default="after_published",
+        help="when students see marks and diagnoses; default: %(default)s",
+    )
 
     sub = command(points, "Show which points can be pasted from a bundle, and which cannot.")
     sub.add_argument("lessons", nargs="*", help="default: all")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from pathlib import Path
 
 from tqdm import tqdm
 
@@ -13,7 +14,9 @@ from course.grading.running.pool import Pool, cores
 from course.grading.standing import Standing
 
 
-def mark(standings: Iterable[Standing], ledger: Ledger, *, confined: bool) -> set[str]:
+def mark(
+    standings: Iterable[Standing], ledger: Ledger, *, confined: bool, fenced: Path | None = None
+) -> set[str]:
     """Judge each notebook that is new, or whose checks have changed. Returns their digests."""
     notebooks, due = ledger.notebooks, {}
     for standing in standings:
@@ -28,7 +31,7 @@ def mark(standings: Iterable[Standing], ledger: Ledger, *, confined: bool) -> se
     if not due:
         return set()
 
-    pool = Pool({lesson for lesson, _ in due}, ledger.seed, confined=confined)
+    pool = Pool({lesson for lesson, _ in due}, ledger.seed, confined=confined, fenced=fenced)
 
     def judge_and_keep(lesson: str, digest: str) -> None:
         work, checks, current = due[lesson, digest]

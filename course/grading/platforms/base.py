@@ -11,7 +11,7 @@ from course.grading.people import Identity, People
 from course.grading.platforms.files import File
 from course.grading.platforms.spreadsheet import Rows, key, number, write_table
 
-Platform = Literal["canvas", "moodle", "folder"]
+Platform = Literal["canvas", "moodle", "folder", "gradescope"]
 
 
 @dataclass(frozen=True)

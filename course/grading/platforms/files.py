@@ -25,10 +25,11 @@ class File:
 
 
 @contextlib.contextmanager
-def open_files(source: Path) -> Iterator[list[File]]:
+def open_files(source: Path, *, follow_links: bool = True) -> Iterator[list[File]]:
+    """The instructor may link to a student's folder. Links inside that are never followed."""
     with contextlib.ExitStack() as stack:
         if source.is_dir():
-            files = list(_walk(source))
+            files = list(_walk(source, follow_links))
         elif not source.exists():
             raise CourseError(f"There is no folder or file {source}.")
         else:
@@ -47,12 +48,12 @@ def _is_clutter(path: str) -> bool:
     return hidden or name.lower() in ("thumbs.db", "desktop.ini")
 
 
-def _walk(folder: Path) -> Iterator[File]:
+def _walk(folder: Path, follow_links: bool) -> Iterator[File]:
     count = 0
     for entry in sorted(folder.iterdir()):
-        # The instructor may link to a student's folder. Links inside it are not followed.
+        is_folder = (follow_links or not entry.is_symlink()) and entry.is_dir()
         inside = (Path(top, name) for top, _, names in os.walk(entry) for name in sorted(names))
-        for path in inside if entry.is_dir() else [entry]:
+        for path in inside if is_folder else [entry]:
             if (count := count + 1) > MAX_FILES:
                 raise CourseError(f"{folder} holds more than {MAX_FILES:,} files.")
             name = printable(path.relative_to(folder).as_posix())

@@ -7,6 +7,7 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Collection
+from multiprocessing.connection import wait
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from course.checks.catalogue import checks_module
 from course.grading import sandbox, watchdog
 from course.grading.python import inspect_code
 from course.grading.running import worker
+from course.grading.sandbox import users
 from course.grading.template import templates
 
 MAX_MESSAGE_BYTES = 64 * 2**20
@@ -39,6 +41,15 @@ _TRIAL = """if True:
     with tempfile.TemporaryFile() as scratch:
         scratch.write(b"x")
 """
+# What no answer may do in a fenced folder.
+_TRIAL_OF_FENCE = """if True:
+    import os
+    if 0 in (os.getuid(), os.geteuid(), os.getgid(), os.getegid()):
+        raise RuntimeError("it still has the rights of root")
+    for path, denied in {denied!r}.items():
+        if any(os.access(path, kind) for kind in (os.R_OK, os.W_OK, os.X_OK) if kind & denied):
+            raise RuntimeError(path + " is still open to it")
+"""
 
 
 class Stopped(Exception):
@@ -48,8 +59,11 @@ class Stopped(Exception):
 class Pool:
     """On Linux, workers are forks of one clean process that has imported what the lessons use."""
 
-    def __init__(self, lessons: Collection[str], seed: int, *, confined: bool) -> None:
-        self.seed, self.confined = seed, confined
+    def __init__(
+        self, lessons: Collection[str], seed: int, *, confined: bool, fenced: Path | None = None
+    ) -> None:
+        """With `fenced`, each confined worker is a user of its own, shut out of that folder."""
+        self.seed, self.confined, self.fenced = seed, confined, fenced
         self.seconds = float(os.environ.get("COURSE_TIME_LIMIT", watchdog.SECONDS))
         self.running: set[Any] = set()
         self.closed = False
@@ -62,7 +76,9 @@ class Pool:
             self.context = multiprocessing.get_context("spawn")
         for lesson in lessons:
             exercises(lesson)  # import the judges now, while the fork server imports the probes
-        if confined:
+        if confined and fenced:
+            self._try_fence(min(lessons), users.fence(fenced, sandbox.readable()))
+        elif confined:
             self._try_confinement(min(lessons))
 
     def __enter__(self) -> "Pool":
@@ -76,16 +92,26 @@ class Pool:
 
     def _try_confinement(self, lesson: str) -> None:
         """On some file systems Landlock denies what it was told to allow."""
-        try:
-            with contextlib.closing(Worker(self, lesson)) as trial:
-                problem = trial.ask("run", _TRIAL, 0, seconds=watchdog.SECONDS)["error"]
-        except (CourseError, Stopped) as error:
-            problem = str(error)
-        if problem:
+        if problem := self._trial(lesson, _TRIAL):
             raise sandbox.Unavailable(
                 "a right answer fails under it, as happens in Docker Desktop's shared folders; "
-                f"keep the course on the machine's own disk. {problem.splitlines()[0]}"
+                f"keep the course on the machine's own disk. {problem}"
             )
+
+    def _try_fence(self, lesson: str, denied: dict[str, int]) -> None:
+        """Some file systems ignore permissions, and Python may lie where only root can read it."""
+        if problem := self._trial(lesson, _TRIAL_OF_FENCE.format(denied=denied), _TRIAL):
+            raise CourseError(f"The trial of confinement failed, so no answer was run. {problem}")
+
+    def _trial(self, lesson: str, *statements: str) -> str | None:
+        """The first line of what goes wrong when a worker runs these."""
+        try:
+            with contextlib.closing(Worker(self, lesson)) as trial:
+                replies = [trial.ask("run", s, 0, seconds=watchdog.SECONDS) for s in statements]
+            problem = next(filter(None, (reply["error"] for reply in replies)), None)
+        except (CourseError, Stopped) as error:
+            problem = str(error)
+        return problem and problem.splitlines()[0]
 
 
 class Worker:
@@ -108,6 +134,9 @@ class Worker:
         self._guard.allow(seconds)
         try:
             self._channel.send((method, arguments))
+            # A process that the worker started may hold the channel open after its end.
+            if self._channel not in wait([self._channel, self._ended]):
+                raise EOFError
             reply = plain.loads(self._channel.recv_bytes(MAX_MESSAGE_BYTES))
         except Exception:
             if self._pool.closed:
@@ -127,6 +156,7 @@ class Worker:
         pool, cleanup = self._pool, self._cleanup
         if pool.closed:
             raise KeyboardInterrupt
+        user = cleanup.enter_context(users.temporary_user()) if pool.fenced else None
         scratch = Path(tempfile.mkdtemp(prefix="course-"))
         cleanup.callback(_remove, scratch)
         for name, path in templates()[lesson].data.items():
@@ -134,10 +164,11 @@ class Worker:
             shutil.copyfile(path, scratch / name)
         self._channel, its_end = pool.context.Pipe()
         cleanup.callback(self._channel.close)
-        job = worker.Job(lesson, scratch, pool.confined)
+        job = worker.Job(lesson, scratch, pool.confined, user)
         process = pool.context.Process(target=worker.main, args=(job, its_end), daemon=True)
         with its_end:
             process.start()
+        self._ended = process.sentinel
         pool.running.add(process)
         cleanup.callback(pool.running.discard, process)
         cleanup.callback(process.join)

@@ -33,6 +33,7 @@ class Job:
     lesson: str
     scratch: Path
     confined: bool
+    user: int | None  # the id to run as, if it is confined by file permissions
 
 
 class Kernel:
@@ -104,7 +105,7 @@ def _isolate(job: Job, channel: Any) -> None:
     tempfile.tempdir = os.environ["MPLCONFIGDIR"] = str(job.scratch)
     if job.confined:
         os.environ["HOME"] = os.environ["NUMBA_CACHE_DIR"] = str(job.scratch)
-        sandbox.confine(job.scratch, channel.fileno(), MEMORY_BYTES, SCRATCH_BYTES + 1)
+        sandbox.confine(job.scratch, channel.fileno(), MEMORY_BYTES, SCRATCH_BYTES + 1, job.user)
     else:
         threading.Thread(target=_end_with_parent, daemon=True).start()
     sys.stdin, sys.stdout, sys.stderr = (

@@ -2,6 +2,7 @@
 
 Landlock decides which files it may touch. seccomp takes away the network, other processes and
 changes to files' metadata, which Landlock does not cover. Resource limits bound the rest.
+In a container that may lack both, root can give the process a user of its own as well.
 """
 
 import importlib.util
@@ -18,7 +19,7 @@ import psutil
 import course
 import lib
 from course import CourseError
-from course.grading.sandbox import kernel, landlock, seccomp
+from course.grading.sandbox import kernel, landlock, seccomp, users
 from lib._support import resources
 
 # What numerical libraries read when they load.
@@ -64,8 +65,11 @@ def require(*secrets: Path) -> None:
     raise Unavailable(reason)
 
 
-def confine(scratch: Path, channel: int, memory: int, file_size: int) -> None:
-    """Leave this process its scratch folder, that one descriptor, and `memory` more bytes."""
+def confine(scratch: Path, channel: int, memory: int, file_size: int, user: int | None) -> None:
+    """Leave this process its scratch folder, that one descriptor, and `memory` more bytes.
+
+    With a `user` to become, it does without Landlock or seccomp where the kernel lacks them.
+    """
     import resource
 
     os.closerange(3, channel)
@@ -77,7 +81,15 @@ def confine(scratch: Path, channel: int, memory: int, file_size: int) -> None:
         (resource.RLIMIT_CORE, 0),
     ):
         resource.setrlimit(limit, (value, value))
+    if user:
+        users.become(user, scratch)  # first, since it undoes the next line
     kernel.prctl(kernel.PR_SET_PDEATHSIG, signal.SIGKILL)
     kernel.prctl(kernel.PR_SET_NO_NEW_PRIVS, 1)
-    landlock.restrict(readable(), writable=[scratch, Path(os.devnull)])
-    seccomp.restrict()
+    if landlock.version() or not user:
+        landlock.restrict(readable(), writable=[scratch, Path(os.devnull)])
+    try:
+        seccomp.restrict()
+    except OSError:
+        if not user:
+            raise
+        users.refuse_to_reach_out()
