@@ -43,7 +43,7 @@ def write_autograder(root: Path, target: Path, lessons: Sequence[str], visibilit
         f"{target} grades {', '.join(names)}. It holds their keys, so keep it from students.\n"
         f"On Gradescope, give the autograder {checks:g} points"
         + f", and the written answers {written:g} by manual grading" * bool(written)
-        + ".\nIts default memory is too little: docs/gradescope.md has the settings."
+        + ".\nRaise its memory and time limits too: docs/gradescope.md has the settings."
     )
 
 

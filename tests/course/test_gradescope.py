@@ -151,7 +151,8 @@ def made_up_class(author):
             "week/it.ipynb was graded",
         ),
         "no-helper": ({"it.ipynb": helped}, 5, "it.ipynb was graded"),
-        "program": ({"it.ipynb": doing(author, "import os; os.system('true') and 1 / 0")}, 5, ""),
+        "program": ({"it.ipynb": doing(author, "import os; os.fork() or os._exit(0)")}, 5, ""),
+        "shell": ({"it.ipynb": doing(author, "import os; assert os.system('true')")}, 7, ""),
         "blank": ({"it.ipynb": author.read(PLAIN, "notebooks")}, 0, "holds no answers"),
         "other-lesson": ({f"{MPPI}.ipynb": blank(LQR)}, 0, f"wrong lesson: it holds {LQR}"),
         "cut-off": ({f"{MPPI}.ipynb": encoded(solved())[:5000]}, 0, "cut off"),
@@ -190,7 +191,7 @@ def test_a_class_gets_the_diagnoses_that_course_grade_gives(term):
     _, results, out = term
     ledger, compared = Ledger(out), []
     for handin in ledger.handins.values():
-        if handin.sender not in ("several", "program"):  # one has two files, one a reworded error
+        if handin.sender != "several":  # only one of its files is reported
             diagnoses = ledger.notebooks.verdicts(handin.lesson, handin.digest)[1].diagnoses
             for name, diagnosis in diagnoses.items():
                 compared.append(

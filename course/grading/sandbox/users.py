@@ -22,7 +22,7 @@ _SHARED = ("/tmp", "/var/tmp", "/dev/shm", "/run/lock")  # where any user may wr
 _MAX_TASKS = 512  # threads and processes
 _SWEEPS = 20
 _REACHING_OUT = frozenset(
-    ("os.exec", "os.fork", "os.forkpty", "os.posix_spawn", "os.system", "subprocess.Popen")
+    ("os.exec", "os.fork", "os.forkpty", "os.posix_spawn", "subprocess.Popen")
     + ("socket.__new__", "socket.getaddrinfo", "socket.gethostbyname")
 )
 
@@ -38,14 +38,13 @@ def fence(folder: Path, readable: Collection[Path]) -> dict[str, int]:
 
 
 def _fence(path: Path, readable: set[Path]) -> Iterator[tuple[str, int]]:
-    if path in readable:
+    if path in readable or path.is_symlink():  # a link may lead out of the folder
         yield str(path), os.W_OK
     elif any(each.is_relative_to(path) for each in readable):
         path.chmod(0o711)
         yield str(path), os.R_OK | os.W_OK
         for entry in path.iterdir():
-            if not entry.is_symlink():
-                yield from _fence(entry, readable)
+            yield from _fence(entry, readable)
     else:
         path.chmod(path.stat().st_mode & stat.S_IRWXU)
         yield str(path), os.R_OK | os.W_OK | os.X_OK
@@ -65,7 +64,10 @@ def temporary_user() -> Iterator[int]:
         _end_processes(user)
         for path in (path for path, owner in _shared_files() if owner == user):
             with contextlib.suppress(OSError, RecursionError):
-                path.unlink() if path.is_symlink() or not path.is_dir() else shutil.rmtree(path)
+                if stat.S_ISDIR(path.lstat().st_mode):
+                    shutil.rmtree(path)
+                else:
+                    path.unlink()
 
 
 def become(user: int, scratch: Path) -> None:
@@ -92,6 +94,8 @@ def refuse_to_reach_out() -> None:
             raise PermissionError(errno.EPERM, os.strerror(errno.EPERM))
 
     sys.addaudithook(refuse)
+    # Under seccomp this one raises nothing, and returns as if the shell could not be started.
+    os.system = lambda command: 127 << 8
 
 
 def _end_processes(user: int) -> None:
