@@ -151,7 +151,7 @@ def _first_difference(got: np.ndarray, expected: np.ndarray) -> list[str]:
 
 
 def _about(name: str, words: str) -> str:
-    """A name may be plural, as "the gains" is, so a sentence about it never makes it the subject."""
+    """A name may be plural, as "the gains" is, so it is never the subject of a sentence."""
     is_subject = words.startswith("{}")
     if is_subject and name != "the result":
         return words.format(f"The result for {name}")

@@ -1,6 +1,9 @@
 """A diagnosis says only what the numbers bear out, and its kind is the same for one mistake."""
 
 import ast
+import runpy
+import sys
+import textwrap
 
 import numpy as np
 import pytest
@@ -13,6 +16,7 @@ from course.checks import checker, diagnose, exercises
 from course.checks.compare import matches
 from course.checks.conforming import conformed
 from course.checks.exercise import Exercise
+from course.checks.locating import locate
 from course.checks.recordings import alike, signature
 from course.checks.wrong import kind_of
 from tests.lessons.support import define, edited
@@ -143,3 +147,42 @@ def test_what_passes_returns_what_later_cells_expect(container):
     converting = answer.__globals__["mppi_rollout"]
     torch.testing.assert_close(converting(*arguments), worked(*arguments))
     assert diagnose(exercise, converting, seed=0) is None
+
+
+def located(body, tmp_path):
+    path = tmp_path / "answer.py"
+    path.write_text(f"import numpy as np\ndef answer(A, x):\n{textwrap.indent(body, '    ')}")
+    return locate(POWERS, runpy.run_path(str(path))["answer"], failing=0)
+
+
+LOOP = "kept = []\nfor _ in range(4):\n    x = A @ x\n    kept.append(x)\nreturn kept"
+needs_fork = pytest.mark.skipif(sys.platform == "win32", reason="needs fork")
+
+
+@needs_fork
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("A @ x", "A.T @ x", "line 4, at `A.T`: think about a transpose"),
+        ("A @ x", "A * x", "line 4, at `A * x`: think about the kind of product"),
+        ("range(4)", "range(3)", "line 3, at `3`: think about an index, a count"),
+        ("x = A @ x", "A @ x", "line 4, at `A @ x`: think about a result that is computed and not"),
+        ("\n    kept.append", "\nkept.append", "inside this loop or outside it"),
+    ],
+)
+def test_a_mistake_is_located_in_the_learners_own_code(tmp_path, old, new, words):
+    assert words in located(LOOP.replace(old, new), tmp_path)
+
+
+@needs_fork
+@pytest.mark.parametrize(
+    "body",
+    [
+        LOOP.replace("A @ x", "np.tanh(A @ x) + 0.3"),
+        "return sum(range(10**15))",
+        "import os\nos._exit(1)",
+    ],
+    ids=["two mistakes", "hangs", "crashes"],
+)
+def test_no_place_is_named_unless_one_change_there_mends_it(tmp_path, body):
+    assert located(body, tmp_path) is None
