@@ -79,6 +79,11 @@ def elapsed(cell: dict[str, Any]) -> float:
     return (datetime.fromisoformat(ended) - datetime.fromisoformat(began)).total_seconds()
 
 
+def showed_progress(cell: dict[str, Any]) -> bool:
+    """A finished bar leaves an output with nothing in it."""
+    return any("data" in each and not any(each["data"].values()) for each in cell["outputs"])
+
+
 def row(browser: Any, url: str, work: Path, name: str) -> str:
     path = Path(shutil.copy(ROOT / "solutions" / name / f"{name}.ipynb", work / name))
     lesson = Notebook.open(browser, url, name)
@@ -87,8 +92,7 @@ def row(browser: Any, url: str, work: Path, name: str) -> str:
     cells = [cell for cell in json.loads(path.read_bytes())["cells"] if cell["cell_type"] == "code"]
     times = {cell["id"]: elapsed(cell) for cell in cells}
     check = max(t for key, t in times.items() if key.endswith("-check"))
-    # A progress bar is saved as it began, with an unknown rate.
-    silent = max((c for c in cells[1:] if "<?, ?" not in str(c["outputs"])), key=elapsed)
+    silent = max((cell for cell in cells[1:] if not showed_progress(cell)), key=elapsed)
     control = max(widget_answers(lesson, cells), default=None)
     lesson.command("notebook:shutdown-kernel")
     lesson.page.close()
