@@ -27,7 +27,8 @@ class Policy:
     covariance: np.ndarray = field(repr=False)  # Σ_π, (m, m)
     _: KW_ONLY
     system: str = "system"  # the name of what it controls
-    limit: float = np.inf  # `act` keeps each control within ± this
+    # `act` keeps each control within ± this number, or within a pair (low, high) of (m,) arrays.
+    limit: Any = np.inf
     notes: Mapping[str, Any] = field(default_factory=dict)  # how it was made, as JSON data
 
     def __post_init__(self) -> None:
@@ -47,7 +48,9 @@ class Policy:
             raise ValueError(
                 f"covariance must have {size} rows for each view, got {len(self.covariance)}"
             )
-        if self.limit != np.inf:
+        if isinstance(self.limit, tuple | list) or np.ndim(self.limit):
+            object.__setattr__(self, "limit", validation.bounds(self.limit, len(self.covariance)))
+        elif self.limit != np.inf:
             validation.positive("limit", self.limit)
 
     @classmethod
@@ -58,7 +61,7 @@ class Policy:
         noise: float,
         views: int = 1,
         system: str = "system",
-        limit: float = np.inf,
+        limit: Any = np.inf,
         seed: int | None = None,
     ) -> "Policy":
         """`sizes` is (d, hidden..., m / views), and `noise` each control's standard deviation."""
@@ -76,6 +79,14 @@ class Policy:
     @property
     def views(self) -> int:
         return len(self.covariance) // len(self.biases[-1])
+
+    @property
+    def bounds(self) -> tuple[np.ndarray, np.ndarray]:
+        """The lowest and the highest controls that `act` gives, each (m,)."""
+        if isinstance(self.limit, tuple):
+            return self.limit
+        high = np.full(len(self.covariance), float(self.limit))
+        return -high, high
 
     def mean(self, features: Any) -> np.ndarray:
         """μ, (..., m), of (..., views, d) features."""
@@ -97,7 +108,8 @@ class Policy:
 
     def act(self, features: Any) -> np.ndarray:
         """The control to send: the mean, within the limit."""
-        return np.minimum(np.maximum(self.mean(features), -self.limit), self.limit)
+        low, high = self.bounds
+        return np.minimum(np.maximum(self.mean(features), low), high)
 
     def controller(self, problem: Problem) -> Controller:
         """As (x, t) -> u, on that problem's features. It ignores t."""
@@ -109,6 +121,26 @@ class Policy:
             self,
             weights=tuple((a + b) / 2 for a, b in zip(self.weights, other.weights, strict=True)),
             biases=tuple((a + b) / 2 for a, b in zip(self.biases, other.biases, strict=True)),
+        )
+
+    def reading(self, centre: np.ndarray, size: np.ndarray) -> "Policy":
+        """The policy that does with features z what this one does with (z - centre) / size."""
+        W = self.weights[0] / size[:, None]
+        b = self.biases[0] - centre @ W
+        return replace(self, weights=(W, *self.weights[1:]), biases=(b, *self.biases[1:]))
+
+    def driving(self, centre: np.ndarray, size: np.ndarray) -> "Policy":
+        """The policy whose controls are centre + size × this one's. Both are (m,)."""
+        centres, sizes = centre.reshape(self.views, -1), size.reshape(self.views, -1)
+        if not (np.allclose(centres, centres[0]) and np.allclose(sizes, sizes[0])):
+            raise ValueError("the views share one network, so their controls need the same bounds")
+        low, high = self.bounds
+        return replace(
+            self,
+            weights=(*self.weights[:-1], self.weights[-1] * sizes[0]),
+            biases=(*self.biases[:-1], centres[0] + self.biases[-1] * sizes[0]),
+            covariance=self.covariance * np.outer(size, size),
+            limit=(centre + size * low, centre + size * high),
         )
 
     def network(self) -> "MLP":

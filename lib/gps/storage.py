@@ -14,13 +14,13 @@ from lib._support import resources
 from lib._support.files import write_atomically
 from lib.gps.policy import Policy
 
-VERSION = 1
+VERSIONS = (1, 2)  # in format 1, `limit` is one number; in format 2, each control's low and high
 
 
 def save_policy(policy: Policy, path: str | os.PathLike[str]) -> None:
     """Write exactly this path. An interruption leaves the former file, or none."""
     arrays: dict[str, Any] = {
-        "policy_format": VERSION,
+        "policy_format": 2 if isinstance(policy.limit, tuple) else 1,
         "system": policy.system,
         "limit": policy.limit,
         "notes": json.dumps(dict(policy.notes)),
@@ -72,8 +72,9 @@ def _locate(source: str | os.PathLike[str]) -> Path:
 
 
 def _policy_in(archive: Any) -> Policy:
-    if (version := archive["policy_format"].item()) != VERSION:
-        raise ValueError(f"its format is {version}, and this version of the course reads {VERSION}")
+    if (version := archive["policy_format"].item()) not in VERSIONS:
+        known = " and ".join(map(str, VERSIONS))
+        raise ValueError(f"its format is {version}, and this version of the course reads {known}")
     counts = (
         sum(name.startswith(kind) for name in archive.files) for kind in ("weights_", "biases_")
     )
@@ -83,6 +84,6 @@ def _policy_in(archive: Any) -> Policy:
         tuple(archive[f"biases_{index}"] for index in layers),
         archive["covariance"],
         system=str(archive["system"]),
-        limit=float(archive["limit"].item()),
+        limit=float(archive["limit"].item()) if version == 1 else tuple(archive["limit"]),
         notes=dict(json.loads(str(archive["notes"]))),
     )

@@ -29,6 +29,11 @@ class Simulations:
         self._warnings = view(batch.warning)
         self._memories = view(batch.time), view(batch.qacc_warmstart), self.pushes, self._warnings
 
+    def field(self, name: str) -> np.ndarray:
+        """A live view of one of MjData's fields, which every later call of the batch fills."""
+        rows = self.batch.bind(name)[: len(self.ids)]
+        return rows.reshape((*self.shape, *rows.shape[1:]))
+
     def start(self, states: np.ndarray) -> None:
         """Begin at these states, with nothing left of an earlier call."""
         for memory in self._memories:

@@ -20,6 +20,7 @@ from lib._support import validation
 from lib._support.arrays import Array, as_floats, like, namespace, to_numpy
 from lib.simulation import Trajectory
 from lib.systems.mujoco_pool import Pool, set_log
+from lib.systems.mujoco_sensing import Readings, read
 
 _NUDGE = 1e-6
 _HIDDEN_STATE = {
@@ -65,7 +66,9 @@ class MujocoSystem:
         self.state_size = self.model.nq + self.model.nv + self.model.na
         self.control_size = self.model.nu
         _refuse_unsupported(self.model)
-        self._pool = Pool(0 if threads is None else validation.count("threads", threads))
+        threads = 0 if threads is None else validation.count("threads", threads)
+        # A batch copies out every field that was ever read from it, which would slow down `step`.
+        self._pool, self._sensing_pool = Pool(threads), Pool(threads)
 
     @property
     def dt(self) -> float:
@@ -77,6 +80,43 @@ class MujocoSystem:
         limited = self.model.actuator_ctrllimited.astype(bool)[:, None]
         low, high = np.where(limited, self.model.actuator_ctrlrange, [-np.inf, np.inf]).T
         return low, high
+
+    @property
+    def start(self) -> np.ndarray:
+        """The (n,) usual start: the keyframe "start", or else the pose in which it was built."""
+        model = self.model
+        if mujoco.mj_name2id(model, mujoco.mjtObj.mjOBJ_KEY, "start") < 0:
+            return np.r_[model.qpos0, np.zeros(model.nv + model.na)]
+        key = model.key("start")
+        return np.r_[key.qpos, key.qvel, key.act]
+
+    def starts(self, count: int, seed: int | np.random.Generator | None = None) -> np.ndarray:
+        """(count, n) states scattered about the usual start, with quaternions of length 1."""
+        model, rng = self.model, np.random.default_rng(seed)
+        states = np.tile(self.start, (validation.count("count", count), 1))
+        scatter = self.by_freedom(translation=0.002, rotation=0.02)
+        for x in states:
+            mujoco.mj_integratePos(model, x[: model.nq], rng.normal(0, scatter), 1)
+            x[model.nq : model.nq + model.nv] += rng.normal(0, 5 * scatter)
+        return states
+
+    def by_freedom(self, *, translation: float, rotation: float) -> np.ndarray:
+        """(nv,): one of the two values for each degree of freedom, according to its kind."""
+        model, joints = self.model, self.model.dof_jntid
+        kinds, places = model.jnt_type[joints], np.arange(model.nv) - model.jnt_dofadr[joints]
+        slides = kinds == mujoco.mjtJoint.mjJNT_SLIDE
+        floats = (kinds == mujoco.mjtJoint.mjJNT_FREE) & (places < 3)
+        return np.where(slides | floats, translation, rotation)
+
+    def sense(self, state: Any, control: Any = 0.0, *, fields: tuple[str, ...] = ()) -> Readings:
+        """The bodies, sites and sensors at (..., n) states, for use in costs and features.
+
+        Only sensors of force and acceleration depend on `control`. `fields` names any more of
+        MjData's fields to keep in the result's `fields`.
+        """
+        x = validation.floats("state", state, (..., self.state_size), finite=False)
+        u = validation.floats("control", control, finite=False)
+        return read(self._sensing_pool, self.model, x, u, fields)
 
     def state_of(self, data: mujoco.MjData) -> np.ndarray:
         """The (n,) state that a plain MuJoCo loop has reached."""

@@ -18,12 +18,6 @@ class Robot(MujocoSystem, ABC):
 
     start_spread: np.ndarray  # (n,), the standard deviations of the starts
 
-    @property
-    def start(self) -> np.ndarray:
-        """The (n,) usual start, which is the model's keyframe "start"."""
-        key = self.model.key("start")
-        return np.concatenate([key.qpos, key.qvel])
-
     def starts(self, count: int, seed: Seed = None) -> np.ndarray:
         """(count, n) states scattered about the usual start."""
         shape = (validation.count("count", count), self.state_size)

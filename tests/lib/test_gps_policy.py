@@ -69,7 +69,7 @@ def test_a_cut_off_or_damaged_file_is_refused_or_unharmed(saved, tmp_path_factor
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"policy_format": 2}, "its format is 2, and this version of the course reads 1"),
+        ({"policy_format": 3}, "its format is 3, and this version of the course reads 1 and 2"),
         ({"policy_format": None}, "is not a policy file"),
         ({"notes": np.array([{}], dtype=object)}, "allow_pickle=False"),
         ({"weights_1": np.zeros((7, 8))}, r"weights\[1\] must have shape \(8, outputs\)"),
@@ -108,3 +108,21 @@ def test_an_unknown_name_lists_the_shipped_policies():
 def test_running_a_policy_loads_no_pytorch():
     code = "import sys, lib.gps as g; g.load_policy('swimmer').act([[0] * 8]); print(*sys.modules)"
     assert "torch" not in subprocess.check_output([sys.executable, "-c", code], text=True).split()
+
+
+def test_each_motor_has_its_own_limit_in_a_file_too(tmp_path):
+    limit = (np.array([0.0, -3.0]), np.array([0.5, 2.0]))
+    policy = Policy((np.ones((1, 2)),), (np.zeros(2),), np.eye(2), limit=limit)
+    save_policy(policy, tmp_path / "policy.npz")
+    for each in (policy, load_policy(tmp_path / "policy.npz")):
+        assert each.act([9.0]).tolist() == [0.5, 2.0]
+        assert each.act([-9.0]).tolist() == [0.0, -3.0]
+
+
+def test_scales_fold_into_the_weights():
+    rng = np.random.default_rng(0)
+    policy = Policy.untrained((3, 8, 2), noise=1, limit=0.2, seed=0)
+    features, (centre, size) = rng.normal(size=(9, 1, 3)), rng.uniform(0.5, 2, (2, 3))
+    folded = policy.reading(centre, size).driving(centre[:2], size[:2])
+    expected = centre[:2] + size[:2] * policy.act((features - centre) / size)
+    np.testing.assert_allclose(folded.act(features), expected, rtol=1e-5)
