@@ -1,6 +1,5 @@
 """What a Gymnasium MuJoCo environment does in one step, for a batch of physical states."""
 
-import copy
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +9,7 @@ import numpy as np
 from lib.systems.mujoco_system import MujocoSystem
 
 LOCOMOTION = ("Hopper-v5", "Walker2d-v5", "HalfCheetah-v5", "Swimmer-v5", "Ant-v5")
+WITHOUT_FORCES = {"include_cfrc_ext_in_observation": False, "contact_cost_weight": 0}  # for Ant-v5
 
 # The next (..., n) states, their (..., d) observations, (...) rewards and (...) failures
 Outcome = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
@@ -17,7 +17,7 @@ Outcome = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 
 @dataclass(frozen=True)
 class Locomotion:
-    """The rule that all five share: reward = speed + a bonus while healthy - effort - impacts."""
+    """The rule that all five share: reward = speed + a bonus while healthy - effort."""
 
     unseen: int  # the first coordinates, which say where it is, are not observed
     fastest: np.ndarray  # (n,), the observation clips each coordinate to ± this
@@ -26,17 +26,22 @@ class Locomotion:
     speed: float
     bonus: float
     effort: float
-    impacts: float
-    sees_forces: bool
-    force_range: tuple[float, float]
 
     @classmethod
-    def of(cls, env: Any) -> "Locomotion":
-        """Gymnasium has no public names for its weights and ranges, so this reads its own."""
+    def of(cls, env: Any) -> "Locomotion | None":
+        """The rule of an unwrapped environment, or None if it has another or uses contact forces.
+
+        Gymnasium has no public names for its weights and ranges, so this reads the private ones.
+        """
 
         def setting(name: str, default: Any) -> Any:
             return getattr(env, f"_{name}", default)
 
+        has_forces = setting("contact_cost_weight", 0) or setting(
+            "include_cfrc_ext_in_observation", 0
+        )
+        if env.spec.id not in LOCOMOTION or has_forces:
+            return None
         kind, nq, n = env.spec.name, env.model.nq, env.model.nq + env.model.nv
         anything = -np.inf, np.inf
         healthy, fastest = np.tile(anything, (n, 1)), np.full(n, np.inf)
@@ -54,23 +59,9 @@ class Locomotion:
             speed=env._forward_reward_weight,
             bonus=setting("healthy_reward", 0.0),
             effort=env._ctrl_cost_weight,
-            impacts=setting("contact_cost_weight", 0.0),
-            sees_forces=setting("include_cfrc_ext_in_observation", False),
-            force_range=setting("contact_force_range", anything),
         )
 
-    def model(self, env: Any) -> mujoco.MjModel:
-        """A copy of the environment's. MuJoCo sums the contact forces only for a sensor's sake."""
-        if not (self.impacts or self.sees_forces):
-            return copy.copy(env.model)
-        spec = mujoco.MjSpec.from_file(env.fullpath)
-        spec.bodies[1].add_site(name="accelerometer")
-        kind, place = mujoco.mjtSensor.mjSENS_ACCELEROMETER, mujoco.mjtObj.mjOBJ_SITE
-        spec.add_sensor(type=kind, objtype=place, objname="accelerometer")
-        return spec.compile()
-
     def observe(self, x: np.ndarray) -> np.ndarray:
-        """All of the observation but the contact forces."""
         return x.clip(-self.fastest, self.fastest)[..., self.unseen :]
 
     def is_healthy(self, x: np.ndarray) -> np.ndarray:
@@ -83,13 +74,6 @@ class Locomotion:
         observation, is_healthy = self.observe(following), self.is_healthy(following)
         speed = (following[..., 0] - x[..., 0]) / physics.dt
         earned = self.speed * speed + self.bonus * is_healthy
-        if self.impacts or self.sees_forces:
-            readings = physics.sense(following, u, fields=("cfrc_ext",))
-            forces = readings.fields["cfrc_ext"].clip(*self.force_range)
-            earned = earned - self.impacts * (forces**2).sum(axis=(-1, -2))
-            if self.sees_forces:
-                on_the_robot = forces[..., 1:, :].reshape(*x.shape[:-1], -1)
-                observation = np.concatenate([observation, on_the_robot], axis=-1)
         return following, observation, np.asarray(earned), ~is_healthy & self.ends_unhealthy
 
 

@@ -5,7 +5,7 @@ A reward and an observation can depend on the step that led to a state, so the s
     x = (qpos, qvel, act,   observation,   what the last step earned,   1 if it failed)
 
 The five walking and swimming robots run on MuJoCo's batches. Any other environment runs its own
-`step`, one state after another, which is several times slower.
+`step`, one state after another, which is slower. So does the ant if its contact forces are wanted.
 """
 
 from typing import Any
@@ -16,7 +16,7 @@ import numpy as np
 from lib._support import validation
 from lib._support.extras import import_gymnasium
 from lib.problem import Problem
-from lib.systems.gymnasium_rules import LOCOMOTION, Locomotion, Outcome, step_one_by_one
+from lib.systems.gymnasium_rules import Locomotion, Outcome, step_one_by_one
 from lib.systems.mujoco_system import MujocoSystem
 
 
@@ -42,12 +42,10 @@ class GymnasiumSystem:
         self.name, self.env = name, _make(name, options)
         self.horizon: int = self.env.spec.max_episode_steps or 1000
         self.env = self.env.unwrapped
-        self.rules = Locomotion.of(self.env) if name in LOCOMOTION else None
-        if timestep is not None and self.rules is None:
-            raise ValueError(f"timestep is only for {', '.join(LOCOMOTION)}, got {name}")
-        model = self.rules.model(self.env) if self.rules else self.env.model
-        substeps = self.env.frame_skip if timestep is None else _cheapen(model, self.dt, timestep)
-        self.physics = MujocoSystem(model, substeps=substeps, threads=threads)
+        self.rules = Locomotion.of(self.env)
+        if timestep is not None:
+            self.env.frame_skip = _cheapen(self.env.model, self.dt, timestep)
+        self.physics = MujocoSystem(self.env.model, substeps=self.env.frame_skip, threads=threads)
         self.observation_size: int = self.env.observation_space.shape[0]
         self.state_size = self.physics.state_size + self.observation_size + 2
         self.control_size, self.bounds = self.physics.control_size, self.physics.bounds

@@ -63,9 +63,7 @@ class Readings:
             raise ValueError(f"the model has no {kind} named {name!r}; it has {names}") from None
 
 
-def read(
-    pool: Pool, model: mujoco.MjModel, x: np.ndarray, u: np.ndarray, more: tuple[str, ...]
-) -> Readings:
+def read(pool: Pool, model: mujoco.MjModel, x: np.ndarray, u: np.ndarray) -> Readings:
     """One forward pass at (..., n) states. A state that is not finite reads NaN throughout."""
     is_lost = ~np.isfinite(x).all(axis=-1)
     at_rest = np.r_[model.qpos0, np.zeros(model.nv + model.na)]
@@ -74,7 +72,7 @@ def read(
     with pool.lend(model, x.shape[:-1]) as simulations:
         simulations.start(np.where(is_lost[..., None], at_rest, x))
         simulations.controls[...] = u
-        live = {name: simulations.field(name) for name in _FIELDS + more}
+        live = {name: simulations.field(name) for name in _FIELDS}
         with simulations.sparing_the_others():
             simulations.batch.forward(simulations.ids, stage)
         fields = {name: values.copy() for name, values in live.items()}

@@ -108,15 +108,14 @@ class MujocoSystem:
         floats = (kinds == mujoco.mjtJoint.mjJNT_FREE) & (places < 3)
         return np.where(slides | floats, translation, rotation)
 
-    def sense(self, state: Any, control: Any = 0.0, *, fields: tuple[str, ...] = ()) -> Readings:
+    def sense(self, state: Any, control: Any = 0.0) -> Readings:
         """The bodies, sites and sensors at (..., n) states, for use in costs and features.
 
-        Only sensors of force and acceleration depend on `control`. `fields` names any more of
-        MjData's fields to keep in the result's `fields`.
+        Only sensors of force and acceleration depend on `control`.
         """
         x = validation.floats("state", state, (..., self.state_size), finite=False)
         u = validation.floats("control", control, finite=False)
-        return read(self._sensing_pool, self.model, x, u, fields)
+        return read(self._sensing_pool, self.model, x, u)
 
     def state_of(self, data: mujoco.MjData) -> np.ndarray:
         """The (n,) state that a plain MuJoCo loop has reached."""

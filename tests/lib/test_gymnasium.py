@@ -5,35 +5,37 @@ from gymnasium.utils.env_checker import check_env
 
 from lib.simulation import simulate
 from lib.systems.gymnasium_env import ProblemEnv
-from lib.systems.gymnasium_rules import LOCOMOTION
+from lib.systems.gymnasium_rules import LOCOMOTION, WITHOUT_FORCES
 from lib.systems.gymnasium_system import GymnasiumSystem
 from lib.systems.pendulum import Pendulum
 from lib.systems.swimmer import Swimmer
 from lib.systems.walker import Walker
 
 
-@pytest.mark.parametrize("name", [*LOCOMOTION, "Reacher-v5", "InvertedPendulum-v5"])
-def test_a_system_agrees_with_its_environment_at_every_step(name):
-    system, env, rng = GymnasiumSystem(name), gymnasium.make(name), np.random.default_rng(0)
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [(name, {}) for name in (*LOCOMOTION, "Reacher-v5", "InvertedPendulum-v5")]
+    + [("Ant-v5", WITHOUT_FORCES)],
+)
+def test_a_system_agrees_with_its_environment_at_every_step(name, options):
+    system, env = GymnasiumSystem(name, **options), gymnasium.make(name, **options)
+    rng = np.random.default_rng(0)
     observation, _ = env.reset(seed=3)
     x = system.starts(1, seed=3)[0]
     np.testing.assert_array_equal(system.observe(x), observation)
-    agreeing_forces, surplus = [], 0.0
+    surplus = 0.0
     for _ in range(50):
         u = rng.uniform(*system.bounds)
         x[: system.physics.state_size] = env.unwrapped.state_vector()
         x = system.step(np.tile(x, (2, 1)), np.tile(u, (2, 1)))[1]
         observation, reward, terminated, *_ = env.step(u)
-        # Past its 27th, the ant observes contact forces from within the integrator's last stage.
-        np.testing.assert_allclose(system.observe(x)[:27], observation[:27], atol=1e-4)
-        agreeing_forces.append(np.allclose(system.observe(x), observation, atol=0.1))
-        # Its speed comes from there too. Those errors cancel from one step to the next.
+        np.testing.assert_allclose(system.observe(x), observation, atol=1e-4)
+        # The ant's speed is from within the integrator's last stage. The errors do not add up.
         surplus += system.reward(x, u) - reward
         assert abs(surplus) < (0.1 if name == "Ant-v5" else 1e-4)
         assert system.failed(x) == terminated
         if terminated:
             break
-    assert np.mean(agreeing_forces) > 0.8
     assert terminated == (name in ("Hopper-v5", "Walker2d-v5", "InvertedPendulum-v5"))
 
 
@@ -61,7 +63,6 @@ def test_a_cheaper_copy_moves_nearly_alike():
         ("Hoper-v5", {}, "Did you mean"),
         ("CartPole-v1", {}, "a MuJoCo environment"),
         ("Hopper-v5", {"timestep": 0.003}, "must divide"),
-        ("Reacher-v5", {"timestep": 0.02}, "only for"),
     ],
 )
 def test_what_cannot_be_a_system_is_refused(name, options, message):
