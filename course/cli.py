@@ -83,8 +83,7 @@ def mark(options: argparse.Namespace) -> int:
 def train(options: argparse.Namespace) -> int:
     from course.training import train
 
-    out = options.out or Path(f"{options.task}.npz")
-    train(options.task, out, seed=options.seed, method=options.method)
+    train(options.task, options.out, seed=options.seed, method=options.method)
     return 0
 
 
@@ -148,12 +147,18 @@ def make_parser() -> argparse.ArgumentParser:
     sub = command(mark, "Open formgrader, to mark written answers.")
     sub.add_argument("folder", type=Path, help="the --out of `course grade`")
 
-    sub = command(train, "Train a robot's policy by guided policy search.")
-    sub.add_argument("task", help="swimmer, walker, walker-terrain, walker-pushes or walker-rough")
+    sub = command(train, "Train a robot's policy.")
+    sub.add_argument(
+        "task",
+        help="swimmer, walker, walker-terrain, walker-pushes or walker-rough; a Gymnasium MuJoCo "
+        "environment, such as Hopper-v5; or a Python file that defines a task",
+    )
     sub.add_argument("--seed", type=int, default=0, help="default: 0")
     sub.add_argument("--out", type=Path, metavar="FILE", help="default: TASK.npz")
     sub.add_argument(
-        "--method", default="gps", help="gps, or a baseline: clone-mean, clone-samples or dagger"
+        "--method",
+        help="for the course's tasks: gps (the default); receding, which needs no demonstration; "
+        "or a baseline: clone-mean, clone-samples or dagger",
     )
     return parser
 

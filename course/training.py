@@ -1,5 +1,6 @@
 """`course train`: train a task's policy, write it to a file, and go on after an interruption."""
 
+import re
 import tempfile
 import time
 from pathlib import Path
@@ -10,11 +11,44 @@ from lib.gps.log import summary
 from lib.tasks import TASKS, Training
 
 
-def train(name: str, out: Path, *, seed: int, method: str) -> None:
-    """Until the policy is written, a checkpoint beside it holds the rounds that are done."""
-    out = out.expanduser()
+def train(name: str, out: Path | None, *, seed: int, method: str | None) -> None:
+    """`name` is one of the course's tasks, a Gymnasium environment or a Python file."""
+    out = (out or Path(f"{Path(name).stem}.npz")).expanduser()
     if out.is_dir():
         raise CourseError(f"--out must name a file, got the folder {out}")
+    if name in TASKS and method != "receding":
+        _train_in_rounds(name, out, seed, method or "gps")
+    elif name in TASKS or name.endswith(".py") or re.search(r"-v\d+$", name):
+        _train_from_nothing(name, out, seed, method or "receding")
+    else:
+        raise CourseError(
+            f"the task must be one of {', '.join(TASKS)}, a Gymnasium environment such as "
+            f"Hopper-v5, or a file that ends in .py, got {name!r}"
+        )
+
+
+def _train_from_nothing(name: str, out: Path, seed: int, method: str) -> None:
+    from lib.tasks.finding import find_task  # loads PyTorch
+
+    if method != "receding":
+        raise CourseError(f"the only method for {name} is receding, got {method!r}")
+    if seed < 0:
+        raise CourseError(f"seed must be zero or more, got {seed}")
+    if out.suffix == ".py":
+        raise CourseError(f"--out must name a policy's file, not the Python file {out}")
+    try:
+        task = find_task(name)
+        _check_writable(out)
+        began = time.perf_counter()
+        trained = task.train(seed, progress=True)
+    except (ValueError, ImportError) as error:
+        raise CourseError(str(error)) from None
+    save_policy(trained.policy, out)
+    print(f"Trained {name} in {time.perf_counter() - began:.0f} s.\n{trained.report}\nWrote {out}.")
+
+
+def _train_in_rounds(name: str, out: Path, seed: int, method: str) -> None:
+    """Until the policy is written, a checkpoint beside it holds the rounds that are done."""
     checkpoint = out.with_name(f"{out.name}.checkpoint")
     training = _begin(name, seed, method, checkpoint)
     _check_writable(out)
@@ -32,8 +66,6 @@ def train(name: str, out: Path, *, seed: int, method: str) -> None:
 
 
 def _begin(name: str, seed: int, method: str, checkpoint: Path) -> Training:
-    if name not in TASKS:
-        raise CourseError(f"the task must be one of {', '.join(TASKS)}, got {name!r}")
     try:
         fresh = Training(TASKS[name], seed=seed, method=method)
     except ValueError as error:

@@ -25,6 +25,7 @@ METHODS = {
     "mppi": "sampling",
     "ilqr": "planning",
     "gps": "guided",
+    "receding": "receding",
 }
 PLANNERS = ("mppi", "ilqr")  # they plan while they run, and the others learn a policy beforehand
 
@@ -41,8 +42,8 @@ def solve(
 
     Args:
         problem: what to control, and at what cost.
-        method: "cem", "cmaes", "pi2" and "gps" learn a policy now. "mppi" and "ilqr" plan while
-            they run, and begin a new episode whenever they are called with t = 0.
+        method: "cem", "cmaes", "pi2", "gps" and "receding" learn a policy now. "mppi" and "ilqr"
+            plan while they run, and begin a new episode whenever they are called with t = 0.
         budget: the most steps to simulate, up to the end of one episode from one start.
         seed: a number or a NumPy generator.
         settings: the method's own, in the place of those that it would choose.
@@ -61,7 +62,7 @@ def solve(
 
     rng, allowance = np.random.default_rng(seed), Budget(budget)
     problem = replace(problem, dynamics=allowance.counting(problem.dynamics))
-    _check_functions(problem)
+    check_functions(problem)
     units = Units.of(problem, rng)
     if "guess" in settings:
         settings["guess"] = units.scaled_controller(settings["guess"])
@@ -75,7 +76,7 @@ def solve(
     return _in_order(controller) if method in PLANNERS else controller
 
 
-def _check_functions(problem: Problem) -> None:
+def check_functions(problem: Problem) -> None:
     """Try them on a small batch of states near the starts."""
     rng, (low, high) = np.random.default_rng(0), problem.limits
     x = problem.starts[rng.integers(len(problem.starts), size=(2, 3))]

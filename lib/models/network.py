@@ -133,7 +133,7 @@ def fit(
         raise ValueError(f"weights must not be negative, got {weights.min():.3g} in them")
 
     rng, size = np.random.default_rng(seed), len(inputs)
-    adam_step = _adam(parameters)
+    adam_step = adam_steps(parameters)
     losses = parameter.new_empty(steps)
     for step in ProgressBar(range(steps), "Training") if progress else range(steps):
         drawn = rng.integers(size, size=batch_size) if size > batch_size else np.arange(size)
@@ -149,7 +149,7 @@ def fit(
     return losses.numpy(force=True)
 
 
-def _adam(parameters: Sequence[Tensor]) -> Callable[[Sequence[Tensor], float], None]:
+def adam_steps(parameters: Sequence[Tensor]) -> Callable[[Sequence[Tensor], float], None]:
     """PyTorch's Adam as a function. Its class, `torch.optim.Adam`, takes a second to load."""
     values = [p.detach() for p in parameters]  # they share the parameters' memory
     means, squares = ([torch.zeros_like(p) for p in values] for _ in range(2))

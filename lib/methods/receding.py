@@ -1,0 +1,44 @@
+"""Imitation of receding teachers, which needs no first guess."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from lib._support import validation
+from lib.methods.scales import Budget
+from lib.problem import Controller, Problem
+from lib.receding import Settings, train
+from lib.receding.training import REVIEWS
+
+MOST_ITERATIONS = 200
+
+
+def by_receding(
+    problem: Problem,
+    budget: Budget,
+    rng: np.random.Generator,
+    *,
+    lookahead: int | None = None,
+    iterations: int | None = None,
+    settings: Settings | None = None,
+) -> Controller:
+    """By default the iterations take two thirds of the budget, and leave the rest for a restart."""
+    if not isinstance(settings, Settings | None):
+        raise ValueError(f"settings must be a lib.receding.Settings, got {settings!r:.60}")
+    usual = settings or Settings(lookahead=int(np.clip(problem.horizon, 4, Settings.lookahead)))
+    usual = replace(usual, lookahead=usual.lookahead if lookahead is None else lookahead)
+
+    points = 2 * (problem.starts.shape[1] + len(problem.limits[0]))
+    each_iteration = usual.lookahead * (usual.teachers * (points + 5) + 16)
+    each_review = problem.horizon * len(problem.starts[:16])
+    overhead = 128 * usual.lookahead + REVIEWS * each_review
+    budget.need(overhead + 2 * REVIEWS * each_iteration, "receding teachers")
+    if iterations is None and settings is None:
+        iterations = min(2 * (budget.left - overhead) // (3 * each_iteration), MOST_ITERATIONS)
+    if iterations is not None:
+        usual = replace(usual, iterations=validation.count("iterations", iterations))
+
+    def should_stop() -> bool:
+        return budget.left < each_iteration + 2 * each_review
+
+    return train(problem, usual, seed=rng, should_stop=should_stop).policy.controller(problem)

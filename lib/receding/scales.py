@@ -1,0 +1,97 @@
+"""Shake the system to find the sizes of its cost, its states and its features."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from lib.problem import Problem
+from lib.receding.equations import softened_cost, softened_residuals, still_going
+from lib.simulation import Trajectory, simulate
+
+TYPICAL_COST = 1.1  # of a step near the starts, in the recipe's units
+FINAL_WEIGHT = 5.0  # the last state of a plan stands for this many more steps
+_RUNS = 64
+
+
+@dataclass(frozen=True)
+class Scales:
+    cost_floor: float
+    cost_unit: float
+    process_noise: np.ndarray  # (n, n)
+    feature_centre: np.ndarray  # (d,)
+    feature_size: np.ndarray  # (d,)
+
+
+@np.errstate(all="ignore")
+def measure(problem: Problem, steps: int, rng: np.random.Generator) -> Scales:
+    if problem.has_failed(problem.starts).any():
+        raise ValueError("failed must be False at the starts, or there is nothing to learn from")
+    gentle, wild = (_shaken(problem, steps, size, rng) for size in (0.2, 1.0))
+    x, u = gentle.states[:-1], gentle.controls
+    costs = problem.step_cost(x, u)[still_going(is_over(problem, x))]
+    if not np.isfinite(costs).all():
+        raise ValueError("the cost must be finite wherever the system has not failed")
+    floor = float(costs.min()) if problem.cost else 0.0  # residuals have a true zero
+    typical = np.median(costs) - floor or costs.mean() - floor
+    if typical == 0:
+        raise ValueError("the cost must vary near the starts, or nothing says which way to go")
+
+    noise = problem.process_noise
+    if noise is None:
+        noise = np.diag((0.005 * _spread(gentle.states[: steps // 2])) ** 2)
+    seen = problem.observe(np.nan_to_num(wild.states))
+    centre = np.median(seen.reshape(-1, seen.shape[-1]), axis=0)
+    return Scales(floor, typical / TYPICAL_COST, noise, centre, _spread(seen) / 2)
+
+
+def rescaled(problem: Problem, scales: Scales) -> Problem:
+    """The problem as the teachers see it: its cost softened, and its motors saturating."""
+    low, high = problem.limits
+
+    def residuals(x: np.ndarray, u: np.ndarray) -> np.ndarray:
+        return softened_residuals(problem.errors(x, u) / scales.cost_unit**0.5)
+
+    def cost(x: np.ndarray, u: np.ndarray) -> np.ndarray:
+        return softened_cost((problem.step_cost(x, u) - scales.cost_floor) / scales.cost_unit)
+
+    def final_residuals(x: np.ndarray) -> np.ndarray:
+        staying = FINAL_WEIGHT**0.5 * residuals(x, np.zeros((*x.shape[:-1], len(low))))
+        own = softened_residuals(problem.final_errors(x) / scales.cost_unit**0.5)
+        return np.concatenate([staying, own], axis=-1)
+
+    def final_cost(x: np.ndarray) -> np.ndarray:
+        staying = FINAL_WEIGHT * cost(x, np.zeros((*x.shape[:-1], len(low))))
+        return staying + softened_cost(problem.end_cost(x) / scales.cost_unit)
+
+    ends_in_squares = not (problem.cost or problem.final_cost)
+    return replace(
+        problem,
+        dynamics=lambda x, u: problem.step(x, u.clip(low, high)),
+        residuals=problem.residuals and residuals,
+        cost=problem.cost and cost,
+        final_residuals=final_residuals if ends_in_squares else None,
+        final_cost=None if ends_in_squares else final_cost,
+        control_size=len(low),
+        failed=lambda x: is_over(problem, x),
+        start_covariance=9 * scales.process_noise,
+        process_noise=scales.process_noise,
+    )
+
+
+def is_over(problem: Problem, x: np.ndarray) -> np.ndarray:
+    """(...) booleans: whether the state has failed, or the simulation blew up."""
+    return problem.has_failed(x) | ~np.isfinite(x).all(axis=-1)
+
+
+def _shaken(problem: Problem, steps: int, size: float, rng: np.random.Generator) -> Trajectory:
+    low, high = problem.limits
+    controls = rng.normal(0, size, (steps, _RUNS, len(low))).clip(low, high)
+    return simulate(
+        problem.step, lambda _, t: controls[t], rng.choice(problem.starts, _RUNS), steps
+    )
+
+
+def _spread(values: np.ndarray) -> np.ndarray:
+    """Each entry's standard deviation, deaf to a few runs that blow up; or 1 if it is constant."""
+    low, high = np.nanquantile(values.reshape(-1, values.shape[-1]), [0.05, 0.95], axis=0)
+    return np.where(high - low > 1e-6, (high - low) / 3, 1.0)

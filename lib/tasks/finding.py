@@ -1,0 +1,40 @@
+"""Find a task that needs no demonstration, by its name or its Python file's path."""
+
+import contextlib
+import os
+import runpy
+import traceback
+from dataclasses import replace
+from pathlib import Path
+
+from lib.tasks.gymnasium_task import GymnasiumTask
+from lib.tasks.robot_task import RobotTask
+from lib.tasks.robots import TASKS
+from lib.tasks.unaided import UNAIDED
+
+
+def find_task(name: str | os.PathLike[str]) -> RobotTask | GymnasiumTask:
+    """Such as "walker", "Hopper-v5", or "my_robot.py", which must define `task = RobotTask(...)`."""
+    if str(name).endswith(".py"):
+        return _task_in(Path(name).expanduser().absolute())
+    if name in UNAIDED:
+        return UNAIDED[name]()
+    if name in TASKS:
+        raise ValueError(f"{name} has no recipe without its demonstration: leave out the method")
+    return GymnasiumTask(str(name))
+
+
+def _task_in(path: Path) -> RobotTask:
+    """The file runs in its own folder, so that it finds a model that lies beside it."""
+    if not path.is_file():
+        raise FileNotFoundError(f"there is no task file at {path}")
+    try:
+        with contextlib.chdir(path.parent):
+            task = runpy.run_path(str(path)).get("task")
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [f", line {frame.lineno}" for frame in frames if frame.filename == str(path)]
+        raise ValueError(f"{path}{''.join(lines[-1:])}: {type(error).__name__}: {error}") from error
+    if not isinstance(task, RobotTask):
+        raise ValueError(f"{path} must define task = RobotTask(...), got {task!r:.60}")
+    return replace(task, name=path.stem) if task.name == RobotTask.name else task
