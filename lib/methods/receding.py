@@ -31,14 +31,18 @@ def by_receding(
     points = 2 * (problem.starts.shape[1] + len(problem.limits[0]))
     each_iteration = usual.lookahead * (usual.teachers * (points + 5) + 16)
     each_review = problem.horizon * len(problem.starts[:16])
-    overhead = 128 * usual.lookahead + REVIEWS * each_review
-    budget.need(overhead + 2 * REVIEWS * each_iteration, "receding teachers")
-    if iterations is None and settings is None:
+    polish = (
+        usual.polish and usual.polish + 70_000 + 20 * 16 * problem.horizon
+    )  # its warm-up and trials
+    overhead = 128 * usual.lookahead + REVIEWS * each_review + polish
+    is_open = iterations is None and settings is None
+    budget.need(overhead + (2 * REVIEWS if is_open else 1) * each_iteration, "receding teachers")
+    if is_open:
         iterations = min(2 * (budget.left - overhead) // (3 * each_iteration), MOST_ITERATIONS)
     if iterations is not None:
         usual = replace(usual, iterations=validation.count("iterations", iterations))
 
     def should_stop() -> bool:
-        return budget.left < each_iteration + 2 * each_review
+        return budget.left < each_iteration + 2 * each_review + polish
 
     return train(problem, usual, seed=rng, should_stop=should_stop).policy.controller(problem)

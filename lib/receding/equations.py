@@ -26,7 +26,7 @@ def narrowed(S: np.ndarray, widest: np.ndarray) -> np.ndarray:
     """(B, n, n) covariances, shrunk until the states that have a limit are within it on average."""
     is_limited = np.isfinite(widest)
     variances = np.diagonal(S, axis1=-1, axis2=-2)
-    excess = (variances / widest**2)[..., is_limited].mean(axis=-1)
+    excess = (variances / widest**2).sum(axis=-1) / max(1, is_limited.sum())
     return S / np.maximum(1, excess)[..., None, None]
 
 

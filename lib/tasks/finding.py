@@ -14,7 +14,7 @@ from lib.tasks.unaided import UNAIDED
 
 
 def find_task(name: str | os.PathLike[str]) -> RobotTask | GymnasiumTask:
-    """Such as "walker", "Hopper-v5", or "my_robot.py", which must define `task = RobotTask(...)`."""
+    """Such as "walker", "Hopper-v5", or "my_robot.py", which defines `task = RobotTask(...)`."""
     if str(name).endswith(".py"):
         return _task_in(Path(name).expanduser().absolute())
     if name in UNAIDED:

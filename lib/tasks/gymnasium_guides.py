@@ -52,7 +52,7 @@ def walker2d(x: np.ndarray, u: np.ndarray) -> Terms:
 
 def cheetah(x: np.ndarray, u: np.ndarray) -> Terms:
     pitch, speed = x[..., 2], x[..., 9]
-    return (speed - 12) / 6, 8 * beyond(abs(pitch), 0.3), pitch, 0.15 * u
+    return (speed - 4) / 2, 8 * beyond(abs(pitch), 0.3), pitch, 0.15 * u
 
 
 def swimmer(x: np.ndarray, u: np.ndarray) -> Terms:
@@ -73,16 +73,16 @@ def ant(x: np.ndarray, u: np.ndarray) -> Terms:
 GUIDES = {
     "Hopper-v5": Guide(
         terms=hopper, timestep=0.008, hold=3, lookahead=1.2, iterations=50,
-        polish=1_500_000, polish_timestep=0.004, noise=0.2, foresight=3.0,
+        polish=1_000_000, polish_timestep=0.004, noise=0.2, foresight=3.0,
     ),
     "Walker2d-v5": Guide(
-        terms=walker2d, timestep=0.008, hold=2, lookahead=0.8, iterations=80,
-        polish=2_500_000, polish_timestep=0.004, noise=0.15, foresight=2.0,
+        terms=walker2d, timestep=0.008, hold=2, lookahead=0.8, iterations=70,
+        polish=1_500_000, polish_timestep=0.004, noise=0.15, foresight=2.0,
     ),
     "HalfCheetah-v5": Guide(
         terms=cheetah, overturned=lambda x: abs(x[..., 2]) > 1.2,
         timestep=0.01, lookahead=0.8, iterations=50, restarts=0,
-        polish=3_500_000, polish_timestep=0.01, noise=0.5, foresight=1.7,
+        polish=3_000_000, polish_timestep=0.01, noise=0.5, foresight=1.7,
     ),
     "Swimmer-v5": Guide(
         terms=swimmer, timestep=0.02, lookahead=2.4, iterations=40,
@@ -91,6 +91,6 @@ GUIDES = {
     "Ant-v5": Guide(
         terms=ant, overturned=lambda x: (x[..., 4:6] ** 2).sum(axis=-1) > 0.4,
         timestep=0.0125, lookahead=0.6, iterations=40,
-        polish=2_500_000, polish_timestep=0.0125, noise=0.2, foresight=1.7,
+        polish=1_500_000, polish_timestep=0.0125, noise=0.2, foresight=1.7,
     ),
 }  # fmt: skip

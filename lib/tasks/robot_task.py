@@ -7,6 +7,7 @@ import mujoco
 import numpy as np
 
 from lib._support import validation
+from lib.methods import check_functions
 from lib.problem import OfState, OfStateAndControl, Problem
 from lib.receding import Settings, try_alone
 from lib.systems.mujoco_system import MujocoSystem
@@ -68,6 +69,7 @@ class RobotTask:
             failed=self.failed,
             process_noise=np.diag(noise**2 * robot.dt / 0.02),
         )
+        check_functions(problem)
         return replace(problem, features=self.features or _what_matters(robot, problem))
 
     def settings(self) -> Settings:

@@ -52,7 +52,7 @@ def test_every_method_controls_every_system_within_its_budget(system, method):
     budget = 50_000 if system is ViaPointArm else 25_000  # it has ten controls to find sizes for
     problem = replace(whole, starts=whole.starts[:1], horizon=8)
     counted = replace(problem, dynamics=meter.counting(problem.dynamics))
-    settings = {"iterations": 1} if method == "gps" else {}
+    settings = {"iterations": 1} if method in ("gps", "receding") else {}
     result = run(problem, solve(counted, method, budget=budget, seed=0, **settings))
     low, high = problem.limits
     assert np.isfinite(problem.total_cost(result.states, result.controls)).all()
@@ -63,7 +63,7 @@ def test_every_method_controls_every_system_within_its_budget(system, method):
 def manual_says_that_it_solves(name, method):
     rows = (Path(__file__).parents[2] / "docs/lib/solve.md").read_text("utf-8").splitlines()
     cells = next(row for row in rows if row.startswith(f"| `{name}`")).strip("| ").split(" | ")
-    return cells[2 + list(METHODS).index(method)] == "5"
+    return dict(zip(METHODS, cells[2:], strict=False)).get(method) == "5"
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,92 @@
+"""`course train`, for a user's file and for a Gymnasium environment."""
+
+from dataclasses import replace
+
+import gymnasium
+import mujoco
+import numpy as np
+import pytest
+
+from course.cli import main
+from lib.gps import load_policy
+from lib.tasks import gymnasium_task
+from lib.tasks.finding import find_task
+from lib.tasks.gymnasium_guides import GUIDES
+from tests.lessons.support import ROOT
+
+LIFT = """<mujoco><option timestep="0.05"/><worldbody><body>
+  <joint name="up" type="slide" axis="0 0 1"/><geom size="0.1" mass="10"/></body></worldbody>
+  <actuator><motor joint="up" ctrlrange="0 300"/></actuator></mujoco>"""
+TASK = """import numpy as np
+from lib.systems.mujoco_system import MujocoSystem
+from lib.tasks.robot_task import RobotTask
+
+def residuals(x, u):
+    return np.concatenate([x[..., :1] - 1, 0.1 * x[..., 1:], 0.001 * (u - 98.1)], axis=-1)
+
+task = RobotTask(MujocoSystem("lift.xml"), residuals, seconds=3, iterations=20, polish=0)
+"""
+
+
+@pytest.fixture
+def file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "elsewhere").mkdir()
+    (tmp_path / "elsewhere/lift.xml").write_text(LIFT)
+    (tmp_path / "elsewhere/lift.py").write_text(TASK)
+    return tmp_path / "elsewhere/lift.py"
+
+
+def test_a_files_policy_does_its_task_in_a_plain_mujoco_loop(file, capsys):
+    assert main(["train", "elsewhere/lift.py"]) == 0
+    assert "0 of 16 runs of 60 steps failed" in capsys.readouterr().out
+    policy, model = load_policy("lift.npz", system="lift"), mujoco.MjModel.from_xml_string(LIFT)
+    data = mujoco.MjData(model)
+    for _ in range(100):
+        data.ctrl = policy.act(np.r_[data.qpos, data.qvel])
+        assert 0 <= data.ctrl[0] <= 300
+        mujoco.mj_step(model, data)
+    assert data.qpos[0] == pytest.approx(1, abs=0.05)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "options", "message"),
+    [
+        ("task =", "job =", [], "must define task = RobotTask"),
+        ("lift.xml", "lost.xml", [], "line 8: FileNotFoundError: there is no MuJoCo model"),
+        ("(x, u):", "(x, u)", [], "SyntaxError"),
+        ("seconds=3", "lookahead=0.1", [], "lookahead must hold four"),
+        ("x[..., :1]", "x[0]", [], "Index with x[..., 0]"),
+        ("", "", ["--method", "gps"], "the only method"),
+        ("", "", ["--out", "elsewhere/lift.py"], "not the Python file"),
+    ],
+)
+def test_a_mistake_is_named(file, capsys, old, new, options, message):
+    file.write_text(TASK.replace(old, new))
+    assert main(["train", str(file), *options]) == 2
+    assert message in capsys.readouterr().err
+    assert not list(file.parents[1].rglob("*.npz"))
+
+
+@pytest.mark.parametrize("name", [*GUIDES, "InvertedPendulum-v5"])
+def test_a_gymnasium_policy_reads_the_plain_observation(name, tmp_path, monkeypatch):
+    if name in GUIDES:
+        lookahead = 4.2 * GUIDES[name].hold * gymnasium.make(name).unwrapped.dt
+        brief = replace(GUIDES[name], lookahead=lookahead, iterations=1, restarts=0)
+        monkeypatch.setitem(GUIDES, name, brief)
+    monkeypatch.setitem(
+        gymnasium.registry, name, replace(gymnasium.spec(name), max_episode_steps=5)
+    )
+    monkeypatch.setattr(gymnasium_task, "polished", lambda problem, policy, *_: policy)
+    assert main(["train", name, "--out", str(tmp_path / "policy.npz")]) == 0
+    env = gymnasium.make(name)
+    action = load_policy(tmp_path / "policy.npz", system=name).act(env.reset(seed=0)[0])
+    assert env.action_space.contains(action.astype(np.float32))
+
+
+@pytest.mark.parametrize(("name", "unsensed"), [("dog", [0, 1]), ("drone", [])])
+def test_the_default_features_leave_out_only_what_makes_no_difference(name, unsensed):
+    problem = find_task(ROOT / "examples" / f"{name}.py").problem()
+    np.testing.assert_array_equal(
+        problem.observe(problem.starts)[:, 0], np.delete(problem.starts, unsensed, axis=1)
+    )
