@@ -41,7 +41,8 @@ class Teachers:
     def new(cls, problem: Problem, settings: Settings, rng: np.random.Generator) -> "Teachers":
         T, B = settings.lookahead, settings.teachers
         n, m = problem.starts.shape[1], len(problem.limits[0])
-        plan = LinearGaussian(*(np.zeros((T, B, *shape)) for shape in ([n], [m], [m, n], [m, m])))
+        x, u, K, A = (np.zeros((T, B, *shape)) for shape in ([n], [m], [m, n], [m, m]))
+        plan = LinearGaussian(x, u, K, A)
         ages = -rng.integers(settings.lifetime + 1, size=B)  # so that they restart in turn
         zeros = np.zeros(B, int)
         return cls(rng.choice(problem.starts, B), plan, zeros, np.full(B, 0.1), zeros, zeros, ages)

@@ -66,7 +66,7 @@ class Locomotion:
 
     def is_healthy(self, x: np.ndarray) -> np.ndarray:
         low, high = self.healthy
-        return ((low < x) & (x < high)).all(axis=-1)
+        return np.asarray(((low < x) & (x < high)).all(axis=-1))
 
     def step(self, physics: MujocoSystem, x: np.ndarray, u: np.ndarray) -> Outcome:
         """The reward leaves out the effort, which depends on u alone."""
