@@ -56,10 +56,11 @@ def cheetah(x: np.ndarray, u: np.ndarray) -> Terms:
 
 
 def swimmer(x: np.ndarray, u: np.ndarray) -> Terms:
+    """Deep strokes are a slower gait that is hard to leave, so the joints have walls too."""
     angles, rates = x[..., 2:5].cumsum(axis=-1), x[..., 7:].cumsum(axis=-1)  # of the three links
     speed = x[..., 5] + np.sin(angles) * rates @ [-2, 1.5, 0.5] / 3  # of the centre of mass
     heading, joints = angles.mean(axis=-1), x[..., 3:5]
-    return 1.5 * (speed - 1), 0.5 * heading, 0.15 * joints, 0.15 * u
+    return 1.5 * (speed - 1), 0.5 * heading, beyond(abs(joints), 0.9), 0.07 * u
 
 
 def ant(x: np.ndarray, u: np.ndarray) -> Terms:
