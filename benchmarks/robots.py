@@ -75,7 +75,7 @@ def table() -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.robots", description=__doc__)
     parser.add_argument("--tasks", nargs="*", choices=NAMES, default=NAMES)
-    parser.add_argument("--seeds", nargs="*", type=int, default=range(101, 111))
+    parser.add_argument("--seeds", nargs="*", type=int, default=range(102, 112))
     parser.add_argument("--policies", type=Path, metavar="FOLDER", help="keep the policies here")
     options = parser.parse_args()
     if options.policies:

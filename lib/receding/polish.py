@@ -16,8 +16,8 @@ from lib.models.network import MLP, adam_steps
 from lib.problem import Problem
 from lib.receding.scales import is_over
 
-RUNS, STEPS = 128, 32  # of each iteration
-MINIBATCH, EPOCHS = 512, 4
+RUNS = 128
+EPOCHS, MINIBATCHES = 4, 8  # in each iteration, and in each epoch
 CLIP = 0.2
 WANTED_KL = 0.025  # nats, between one iteration's policy and the next
 WARM_UP = 8  # iterations in which only the value function learns
@@ -25,7 +25,7 @@ WARM_UP = 8  # iterations in which only the value function learns
 
 @dataclass(frozen=True)
 class Experience:
-    """Each array is (STEPS, RUNS, ...)."""
+    """Each array is (steps, RUNS, ...)."""
 
     seen: np.ndarray  # the features, (..., views, d)
     controls: np.ndarray  # before they were clipped
@@ -38,8 +38,8 @@ class Experience:
 class Runs:
     """Episodes abreast. Each goes back to a start when it ends."""
 
-    def __init__(self, problem: Problem, rng: np.random.Generator) -> None:
-        self.problem, self.rng = problem, rng
+    def __init__(self, problem: Problem, steps: int, rng: np.random.Generator) -> None:
+        self.problem, self.steps, self.rng = problem, steps, rng
         self.states = rng.choice(problem.starts, RUNS)
         self.ages = rng.integers(problem.horizon, size=RUNS)  # so that they end in turn
 
@@ -47,7 +47,7 @@ class Runs:
     def further(self, policy: Policy, noise: np.ndarray) -> Experience:
         problem, steps = self.problem, []
         seen = problem.observe(self.states)
-        for epsilon in self.rng.standard_normal((STEPS, RUNS, len(noise))):
+        for epsilon in self.rng.standard_normal((self.steps, RUNS, len(noise))):
             asked = policy.mean(seen) + noise * epsilon
             u = asked.clip(*problem.limits)
             following = problem.step(self.states, u)
@@ -95,6 +95,7 @@ def improvements(
     *,
     noise: float,
     foresight: float,
+    run_steps: int,
     rng: np.random.Generator,
 ) -> Iterator[Policy]:
     """The policy after each iteration. Nothing is due after a failure, so costs should be negative.
@@ -102,10 +103,11 @@ def improvements(
     Args:
         noise: the controls' standard deviation at first. They should be of about size 1.
         foresight: the steps over which the reward counts, which is 1 / (1 - γ).
+        run_steps: how far each run goes in an iteration. More give a steadier gradient.
     """
     gamma = 1 - 1 / foresight
     decay = gamma * max(0.9, 1 - 1 / foresight**0.55)  # γλ
-    runs, first_noise = Runs(problem, rng), np.full(len(problem.limits[0]), noise)
+    runs, first_noise = Runs(problem, run_steps, rng), np.full(len(problem.limits[0]), noise)
     *_, first = (runs.further(policy, first_noise) for _ in range(WARM_UP))
 
     # Both networks work in units that this first experience sets.
@@ -123,7 +125,7 @@ def improvements(
         return _tensor(array).flatten(0, 1)
 
     def value(seen: np.ndarray) -> np.ndarray:
-        inputs = ((seen - centre) / size).reshape(STEPS, RUNS, -1)
+        inputs = ((seen - centre) / size).reshape(run_steps, RUNS, -1)
         return value_centre + value_size * critic.predict(inputs)[..., 0]
 
     for iteration in range(-WARM_UP, iterations):
@@ -138,7 +140,7 @@ def improvements(
         old = log_density(u, actor.predict(seen).flatten(1), log_noise.detach())
 
         order = np.concatenate([rng.permutation(len(u)) for _ in range(EPOCHS)])
-        for some in torch.from_numpy(order).view(-1, MINIBATCH):
+        for some in torch.from_numpy(order).view(EPOCHS * MINIBATCHES, -1):
             loss = ((critic(seen[some].flatten(1))[:, 0] - targets[some]) ** 2).mean()
             critic_step(torch.autograd.grad(loss, critics), 2e-3 * (1 - 0.7 * progress))
             if iteration >= 0:

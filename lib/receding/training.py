@@ -152,12 +152,13 @@ def polished(
     foresight: float,
     rng: np.random.Generator,
     progress: bool = False,
+    run_steps: int = 32,
 ) -> Policy:
     """The best of some policies from the second half of PPO. The arguments are `improvements`'s."""
-    iterations = max(1, steps // (polish.RUNS * polish.STEPS))
+    iterations = max(1, steps // (polish.RUNS * run_steps))
     review_after = np.ceil(iterations * np.array([0.5, 0.7, 0.8, 0.9, 0.95, 1]))
     policies = polish.improvements(
-        problem, policy, iterations, noise=noise, foresight=foresight, rng=rng
+        problem, policy, iterations, noise=noise, foresight=foresight, run_steps=run_steps, rng=rng
     )
     with ProgressBar(policies, "PPO", total=iterations, shown=progress) as bar:
         chosen = [each for i, each in enumerate(bar, 1) if i in review_after]

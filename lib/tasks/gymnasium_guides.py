@@ -26,6 +26,7 @@ class Guide:
     polish_timestep: float  # s
     noise: float  # of PPO's controls at first
     foresight: float  # s, over which PPO counts the reward
+    run_steps: int = 32  # of each of PPO's runs, in an iteration
 
     def residuals(self, x: np.ndarray, u: np.ndarray) -> np.ndarray:
         return np.concatenate([r.reshape(*u.shape[:-1], -1) for r in self.terms(x, u)], axis=-1)
@@ -74,7 +75,7 @@ def ant(x: np.ndarray, u: np.ndarray) -> Terms:
 GUIDES = {
     "Hopper-v5": Guide(
         terms=hopper, timestep=0.008, hold=3, lookahead=1.2, iterations=50,
-        polish=1_000_000, polish_timestep=0.004, noise=0.2, foresight=3.0,
+        polish=2_500_000, polish_timestep=0.004, noise=0.2, foresight=2.0, run_steps=128,
     ),
     "Walker2d-v5": Guide(
         terms=walker2d, timestep=0.008, hold=2, lookahead=0.8, iterations=70,

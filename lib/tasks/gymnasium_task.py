@@ -65,7 +65,9 @@ class GymnasiumTask:
             settings = replace(task.settings(), restarts=guide.restarts)
             gait = learn(task.problem(), settings, rng, progress).policy
             foresight = guide.foresight / self.system.dt
-            policy = polished(problem, gait, guide.polish, guide.noise, foresight, rng, progress)
+            policy = polished(
+                problem, gait, guide.polish, guide.noise, foresight, rng, progress, guide.run_steps
+            )
             found = {"teachers": gait, "PPO": policy}
 
         notes = {"task": self.name, "seed": seed, "method": "receding"}
