@@ -21,7 +21,8 @@ TARGETS = {
     "HalfCheetah-v5": 6000,
     "Swimmer-v5": 340,
 }
-NAMES = (*TARGETS, "walker", "swimmer")  # the last two take their exams, and score their speed
+# The course's own tasks take their exams, and their score is the median speed in m/s.
+NAMES = (*TARGETS, "swimmer", "walker", "walker-terrain", "walker-pushes", "walker-rough")
 
 
 def measure(name: str, seed: int, folder: Path | None) -> dict[str, Any]:
@@ -48,7 +49,7 @@ def measure(name: str, seed: int, folder: Path | None) -> dict[str, Any]:
         assert exam is not None
         marks = exam.take(trained.policy)
         score, failures = round(marks.median_speed, 2), int((~marks.successes).sum())
-        row |= {"teachers": score, "passed": marks.passed}
+        row |= {"teachers": "", "passed": marks.passed}
     return row | {"score": score, "failed_episodes": failures}
 
 

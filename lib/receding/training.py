@@ -57,11 +57,14 @@ def best_of(reviews: Sequence[Review]) -> Review:
 
 
 def is_going_nowhere(scores: Sequence[float]) -> bool:
-    """Whether the policy is hardly better than idling, and has stopped improving."""
+    """Whether the policy has settled for idling, and has stopped improving.
+
+    One that still falls is left to go on: it often finds its feet all at once, after a long wait.
+    """
     if len(scores) < REVIEWS // 2:
         return False
     has_stalled = min(scores[-3:]) > 0.95 * min(scores[:-3])
-    return has_stalled and min(scores) > USEFUL
+    return has_stalled and USEFUL < min(scores) < 2 * IDLE
 
 
 def has_collapsed(scores: Sequence[float]) -> bool:

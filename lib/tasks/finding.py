@@ -9,18 +9,15 @@ from pathlib import Path
 
 from lib.tasks.gymnasium_task import GymnasiumTask
 from lib.tasks.robot_task import RobotTask
-from lib.tasks.robots import TASKS
-from lib.tasks.unaided import UNAIDED
+from lib.tasks.unaided import UNAIDED, UnaidedWalking
 
 
-def find_task(name: str | os.PathLike[str]) -> RobotTask | GymnasiumTask:
+def find_task(name: str | os.PathLike[str]) -> RobotTask | GymnasiumTask | UnaidedWalking:
     """Such as "walker", "Hopper-v5", or "my_robot.py", which defines `task = RobotTask(...)`."""
     if str(name).endswith(".py"):
         return _task_in(Path(name).expanduser().absolute())
-    if name in UNAIDED:
-        return UNAIDED[name]()
-    if name in TASKS:
-        raise ValueError(f"{name} has no recipe without its demonstration: leave out the method")
+    if str(name) in UNAIDED:
+        return UNAIDED[str(name)]()
     return GymnasiumTask(str(name))
 
 

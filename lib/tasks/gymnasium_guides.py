@@ -78,8 +78,8 @@ GUIDES = {
         polish=2_500_000, polish_timestep=0.004, noise=0.2, foresight=2.0, run_steps=128,
     ),
     "Walker2d-v5": Guide(
-        terms=walker2d, timestep=0.008, hold=2, lookahead=0.8, iterations=70,
-        polish=3_000_000, polish_timestep=0.004, noise=0.15, foresight=2.0,
+        terms=walker2d, timestep=0.008, hold=2, lookahead=0.8, iterations=110, restarts=0,
+        polish=3_000_000, polish_timestep=0.004, noise=0.15, foresight=2.0, run_steps=64,
     ),
     "HalfCheetah-v5": Guide(
         terms=cheetah, overturned=lambda x: abs(x[..., 2]) > 1.2,

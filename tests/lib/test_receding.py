@@ -75,9 +75,10 @@ def test_an_attempt_that_gets_nowhere_is_cut_short_and_the_next_one_succeeds(mon
         return iterate(problem, state, scales, settings, *rest)
 
     monkeypatch.setattr(training, "iterate", stuck_at_first)
-    result = train(balance(), QUICK, seed=0)
+    still = balance(dynamics=lambda x, u: x * [1, 0.5] + 0.3 * u * [1, 0])  # idling does no harm
+    result = train(still, QUICK, seed=0)
     assert [review.attempt for review in result.reviews] == [0] * 5 + [1] * 10
-    assert try_alone(balance(), result.policy).failures == 0
+    assert try_alone(still, result.policy).costs.sum() < 0.2 * try_alone(still, idle()).costs.sum()
 
 
 def test_a_collapse_goes_back_to_the_best_policy(monkeypatch):
@@ -101,7 +102,8 @@ def test_a_hopeless_problem_is_reported():
 
 
 def test_slow_progress_and_one_bad_trial_are_left_alone():
-    assert not is_going_nowhere([5, 4.5, 4, 3, 2])
+    assert not is_going_nowhere([5] * 5)
+    assert not is_going_nowhere(IDLE * np.linspace(1.3, 0.9, 5))
     assert is_going_nowhere([IDLE] * 5)
     assert not has_collapsed([0.1, 0.1, 3])
     assert has_collapsed([0.1, 3, 3])
