@@ -76,6 +76,7 @@ def test_an_attempt_that_gets_nowhere_is_cut_short_and_the_next_one_succeeds(mon
 
     monkeypatch.setattr(training, "iterate", stuck_at_first)
     still = balance(dynamics=lambda x, u: x * [1, 0.5] + 0.3 * u * [1, 0])  # idling does no harm
+    still = replace(still, starts=still.starts / 5 + [1, 0])
     result = train(still, QUICK, seed=0)
     assert [review.attempt for review in result.reviews] == [0] * 5 + [1] * 10
     assert try_alone(still, result.policy).costs.sum() < 0.2 * try_alone(still, idle()).costs.sum()
