@@ -65,10 +65,19 @@ def table() -> str:
     ]
     for name in NAMES:
         if rows := [row for row in stored() if row["name"] == name]:
-            lists = (", ".join(str(row[k]) for row in rows) for k in ("seed", "teachers", "score"))
+            seeds, taught, scores = (
+                ", ".join(str(row[key]) for row in rows) for key in ("seed", "teachers", "score")
+            )
             passed = f"{sum(row['passed'] for row in rows)} of {len(rows)}"
             seconds = sorted(row["cpu_seconds"] for row in rows)
-            cells = f"`{name}`", *lists, TARGETS.get(name, "Its exam"), passed
+            cells = (
+                f"`{name}`",
+                seeds,
+                taught.strip(", "),
+                scores,
+                TARGETS.get(name, "Its exam"),
+                passed,
+            )
             lines.append(f"| {' | '.join(map(str, cells))} | {seconds[0]}–{seconds[-1]} |")
     return "\n".join(lines)
 

@@ -16,10 +16,12 @@ def train(name: str, out: Path | None, *, seed: int, method: str | None) -> None
     out = (out or Path(f"{Path(name).stem}.npz")).expanduser()
     if out.is_dir():
         raise CourseError(f"--out must name a file, got the folder {out}")
+    if method is None:
+        method = "gps" if name in TASKS and name != "walker" else "receding"
     if name in TASKS and method != "receding":
-        _train_in_rounds(name, out, seed, method or "gps")
+        _train_in_rounds(name, out, seed, method)
     elif name in TASKS or name.endswith(".py") or re.search(r"-v\d+$", name):
-        _train_from_nothing(name, out, seed, method or "receding")
+        _train_from_nothing(name, out, seed, method)
     else:
         raise CourseError(
             f"the task must be one of {', '.join(TASKS)}, a Gymnasium environment such as "

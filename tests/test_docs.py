@@ -31,6 +31,7 @@ DOCUMENTED_IN = {
     "lib.gps:Record": "gps",
     "lib.gps:Policy.untrained": "gps",
     "lib.systems.mujoco_system:MujocoSystem": "mujoco",
+    "lib.tasks.robot_task:RobotTask": "robots",
     "lib.tasks:Task": "tasks",
     "lib.tasks:Training": "tasks",
     "lib.tasks.task:Stage": "tasks",

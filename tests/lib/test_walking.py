@@ -40,8 +40,10 @@ def plain_loop(robot, policy, seconds, seed, force=0.0, at=2.0):
     return np.array(positions), np.array(soles)
 
 
-def test_course_train_makes_a_walker_from_nothing(tmp_path):
-    assert not main(["train", "walker", "--seed", "7", "--out", str(tmp_path / "w")])
+@pytest.mark.parametrize(("options", "method"), [([], "receding"), (["--method", "gps"], "gps")])
+def test_course_train_makes_a_walker_from_nothing(tmp_path, options, method):
+    assert not main(["train", "walker", "--seed", "7", "--out", str(tmp_path / "w"), *options])
+    assert load_policy(tmp_path / "w").notes["method"] == method
     assert WALKER.exam.take(load_policy(tmp_path / "w", system="walker"), seed=1).passed
 
 
