@@ -157,8 +157,8 @@ def make_parser() -> argparse.ArgumentParser:
     sub.add_argument("--out", type=Path, metavar="FILE", help="default: TASK.npz")
     sub.add_argument(
         "--method",
-        help="receding, which needs no demonstration. The course's tasks also have gps (the default, "
-        "except for walker), and its baselines clone-mean, clone-samples and dagger",
+        help="receding, which needs no demonstration. The course's tasks also have gps (the "
+        "default, except for walker), and its baselines clone-mean, clone-samples and dagger",
     )
     return parser
 
