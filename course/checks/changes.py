@@ -96,7 +96,8 @@ def swaps(node: ast.expr, _: Sequence[str]) -> Iterator[Change]:
         case ast.Constant(bool(flag)):
             yield repr(not flag), "a setting that is True or False"
         case ast.Constant(int(number)):
-            yield from ((str(other), COUNT) for other in {number + 1, number - 1, -number})
+            yield from ((str(other), COUNT) for other in (number + 1, number - 1))
+            yield str(-number), SIGN
         case ast.Attribute(value, "T" | "mT"):
             yield _text(value), "a transpose"
         case ast.Subscript(value):

@@ -78,14 +78,15 @@ def _locate(exercise: Exercise, function: Callable[..., Any], failing: int) -> s
     if not isinstance(function, FunctionType) or function.__closure__:
         return None
     try:
-        source = textwrap.dedent(inspect.getsource(function))
+        lines, first_line = inspect.getsourcelines(function)
+        source = textwrap.dedent("".join(lines))
         (definition,) = ast.parse(source).body
     except (OSError, SyntaxError, ValueError):  # its text is gone, or is part of a longer line
         return None
     if not isinstance(definition, ast.FunctionDef):
         return None
     mends = _Search(exercise, definition, function.__globals__, failing).mends()
-    return _report(mends, source) if mends else None
+    return _report(mends, source, first_line) if mends else None
 
 
 class _Search:
@@ -208,7 +209,7 @@ def _entries(tree: ast.AST) -> Iterator[str]:
                 yield ast.unparse(node)
 
 
-def _report(mends: list[Candidate], source: str) -> str:
+def _report(mends: list[Candidate], source: str, first_line: int) -> str:
     """Of several changes in one line, the one to the smallest piece of it says the most."""
 
     def piece(mend: Candidate) -> str:
@@ -218,7 +219,7 @@ def _report(mends: list[Candidate], source: str) -> str:
     for mend in sorted(mends, key=lambda mend: len(piece(mend))):
         by_line.setdefault(mend.node.lineno, mend)
     places = [
-        f"    line {number}, at `{piece(mend)}`: think about {mend.slip}.\n"
+        f"    line {number + first_line - 1}, at `{piece(mend)}`: think about {mend.slip}.\n"
         f"        {source.splitlines()[number - 1].strip()}"
         for number, mend in sorted(by_line.items())[:_PLACES_SHOWN]
     ]

@@ -163,10 +163,10 @@ needs_fork = pytest.mark.skipif(sys.platform == "win32", reason="needs fork")
 @pytest.mark.parametrize(
     ("old", "new", "words"),
     [
-        ("A @ x", "A.T @ x", "line 4, at `A.T`: think about a transpose"),
-        ("A @ x", "A * x", "line 4, at `A * x`: think about the kind of product"),
-        ("range(4)", "range(3)", "line 3, at `3`: think about an index, a count"),
-        ("x = A @ x", "A @ x", "line 4, at `A @ x`: think about a result that is computed and not"),
+        ("A @ x", "A.T @ x", "line 5, at `A.T`: think about a transpose"),
+        ("A @ x", "A * x", "line 5, at `A * x`: think about the kind of product"),
+        ("range(4)", "range(3)", "line 4, at `3`: think about an index, a count"),
+        ("x = A @ x", "A @ x", "line 5, at `A @ x`: think about a result that is computed and not"),
         ("\n    kept.append", "\nkept.append", "inside this loop or outside it"),
     ],
 )

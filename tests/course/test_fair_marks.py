@@ -9,6 +9,7 @@ import sys
 import nbformat
 import pytest
 
+from course.grading.template import templates
 from tests.course.submissions import (
     LQR,
     MPPI,
@@ -234,6 +235,7 @@ WRONG = {
     for lesson in (MPPI, LQR)
     for name, mistakes in answers(lesson).WRONG.items()
     for index, (old, new, words) in enumerate(mistakes)
+    if name in templates()[lesson].points  # an answer with several checks may lose only some
     if index == 0 or name in ("mppi_weights", "lqr_backup")
 }
 
