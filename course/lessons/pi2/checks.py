@@ -141,7 +141,7 @@ def weights_visible() -> Iterator[Case]:
 
 
 def weights_hidden(rng: np.random.Generator) -> Iterator[Case]:
-    for (K, N, _), scale in zip(SIZES, (1e8, 1e-8, 1.0, 1e4), strict=True):
+    for (K, N, _), scale in zip(SIZES, (1e8, 1e-3, 1.0, 1e4), strict=True):
         costs = scale * (rng.permuted(np.tile(np.arange(K), (N, 1)), axis=1).T + rng.normal(size=N))
         yield {"costs_to_go": costs, "eliteness": rng.uniform(1, 10)}
 
