@@ -214,23 +214,39 @@ def score_hidden(rng: np.random.Generator) -> Iterator[Case]:
 # imitation_features
 
 
-def features_controls(features: linear_driver.Features) -> Any:
-    return linear_driver.clone_and_drive(features).controls
+def features_tried(features: linear_driver.Features, cars: int) -> list[np.ndarray]:
+    trial = linear_driver.clone_and_drive(features, cars)
+    return [trial.controls, linear_driver.on_other_maps(features)]
+
+
+def features_flaw(tables: np.ndarray) -> str:
+    """What the features do on the maps of `on_other_maps`."""
+    plain, moved, turned, mirrored = tables
+    if not close(moved, plain):
+        return "Your features change when the whole map is moved. Would the driver steer otherwise?"
+    if not close(turned, plain):
+        if close(np.cos(turned - plain), np.ones_like(plain)):
+            return "A feature jumps by 2π at some headings. Keep each angle between -π and π."
+        return "Your features change when the whole map is turned. Does it matter where north is?"
+    if close(mirrored, plain):
+        return "Your features are the same in a mirror, so they cannot tell left from right."
+    return "Can a weighted sum of your features say both which way to turn and how hard?"
 
 
 def features_judge(case: Case, result: Any) -> None:
     """Plays the controls back, so that the verdict comes from a simulation of our own."""
-    (controls,) = as_arrays(result)
-    need_shape("the controls", controls, (linear_driver.HORIZON, linear_driver.CARS, 1))
+    controls, tables = as_arrays(result, ("the controls", "the features"))
+    need_shape("the controls", controls, (linear_driver.HORIZON, case["cars"], 1))
+    need_shape("the features", tables, (4, *tables.shape[1:]))
     if not np.isfinite(controls).all():
         raise Wrong("Some controls are not finite numbers.")
-    states = linear_driver.road_trial(lambda _, t: controls[t]).states
+    states = linear_driver.road_trial(lambda _, t: controls[t], case["cars"]).states
     crashes = linear_driver.CIRCUIT.off_road(states).any(axis=0).sum()
     if crashes:
         raise Wrong(
-            f"{crashes} of {linear_driver.CARS} cars leave the road.",
-            "`try_features` shows where. Would your features stay the same if the whole map were "
-            "moved, or turned by any angle? Do they tell left from right?",
+            f"{crashes} of {case['cars']} cars leave the road.",
+            features_flaw(tables),
+            "`try_features` shows where they leave it.",
         )
 
 
@@ -325,6 +341,11 @@ def dagger_judge(case: Case, result: Any) -> None:
                 f"Round {number} must train on the {len(wanted)} states visited so far, each once "
                 "and one to a row. Join the rounds along axis 0, and pass the inputs first."
             )
+        if number > 1 and np.isclose(data[:, 1], (number - 1) * data[:, 0]).any():
+            raise Wrong(
+                f"In round {number}, the labels are the learner's own controls, not the expert's. "
+                "The driver changes, but the expert always gives the labels."
+            )
         if not close(data[:, 1], -data[:, 0]):
             raise Wrong(f"In round {number}, some labels are not the expert's for their states.")
     if not close(returned, numbers):
@@ -362,6 +383,8 @@ def shaky_judge(case: Case, result: Any) -> None:
     advice = imitation.label(case["expert"], states)[1].reshape(noise.shape)
     if close(labels, advice + noise):
         raise Wrong("The labels include the noise. They must be what the expert meant.", *details)
+    if close(labels, advice - noise):
+        raise Wrong("The labels cancel the noise, which a clone cannot foresee.", *details)
     if not close(labels, advice):
         raise Wrong("labels[t] must be the expert's controls for states[t].", *details)
     for applied, diagnosis in (
@@ -443,7 +466,8 @@ EXERCISES = (
     ),
     Exercise("imitation_shaky", shaky_visible, shaky_hidden, shaky_judge, LIBRARY),
     Exercise(
-        "imitation_features", lambda: [{}], lambda _: [], features_judge, call=features_controls
+        "imitation_features", lambda: [{"cars": linear_driver.CARS}], lambda _: [],
+        features_judge, call=features_tried,
     ),
     Exercise(
         "imitation_score", score_visible, score_hidden,

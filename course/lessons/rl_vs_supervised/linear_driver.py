@@ -28,12 +28,16 @@ def _signposts() -> tuple[KDTree, np.ndarray]:
     return KDTree(line), line[np.searchsorted(along, (along + LOOK_AHEAD) % along[-1])]
 
 
-def _table(features: Features, states: np.ndarray) -> np.ndarray:
+def _senses(states: np.ndarray) -> np.ndarray:
+    """The (3, K, 2) positions, headings and targets."""
     tree, ahead = _signposts()
     positions, headings = states[:, :2], states[:, 2:]
-    targets = ahead[tree.query(positions)[1]]
-    result = features(*(torch.tensor(part) for part in (positions, headings, targets)))
-    table = validation.floats("the features", like(result, states), (len(states), "d"))
+    return np.stack([positions, headings, ahead[tree.query(positions)[1]]])
+
+
+def _table(features: Features, senses: np.ndarray) -> np.ndarray:
+    result = features(*(torch.tensor(part) for part in senses))
+    table = validation.floats("the features", like(result, senses), (senses.shape[1], "d"))
     if table.shape[1] > MOST_FEATURES:
         raise ValueError(f"there may be {MOST_FEATURES} features at most, got {table.shape[1]}")
     return table
@@ -46,15 +50,23 @@ def demonstrations() -> Trajectory:
     return simulate(CIRCUIT.in_wind(GUST, seed=0), lambda x, _: CIRCUIT.expert(x), starts, 35)
 
 
-def road_trial(controller: Callable[[np.ndarray, int], np.ndarray]) -> Trajectory:
+def road_trial(controller: Callable[[np.ndarray, int], np.ndarray], cars: int) -> Trajectory:
     """Cars that start all round the circuit, half a metre to either side of the centre line."""
-    starts = CIRCUIT.start(np.arange(CARS) / CARS, np.resize([0.5, -0.5], CARS))
+    starts = CIRCUIT.start(np.arange(cars) / cars, np.resize([0.5, -0.5], cars))
     return simulate(CIRCUIT.in_wind(GUST, seed=1), controller, starts, HORIZON)
 
 
-def clone_and_drive(features: Features) -> Trajectory:
+def clone_and_drive(features: Features, cars: int = CARS) -> Trajectory:
     """Fit control = features @ weights to the demonstrations, and give that policy its trial."""
     shown = demonstrations()
-    table = _table(features, shown.states[:-1].reshape(-1, 4))
+    table = _table(features, _senses(shown.states[:-1].reshape(-1, 4)))
     weights = np.linalg.lstsq(table, shown.controls.reshape(-1, 1))[0]
-    return road_trial(lambda states, _: _table(features, states) @ weights)
+    return road_trial(lambda states, _: _table(features, _senses(states)) @ weights, cars)
+
+
+def on_other_maps(features: Features) -> np.ndarray:
+    """(4, 100, d) features of the same cars, with the map as it is, moved, turned and mirrored."""
+    senses = _senses(CIRCUIT.start(np.arange(100) / 100, np.resize([0.5, -0.5], 100)))
+    moved = senses + np.array([[[7, -3]], [[0, 0]], [[7, -3]]])
+    turned = senses @ np.array([[0.6, 0.8], [-0.8, 0.6]])
+    return np.stack([_table(features, each) for each in (senses, moved, turned, senses * [1, -1])])

@@ -31,7 +31,7 @@ def normal(rng: np.random.Generator, **shapes: tuple[int, ...]) -> Case:
 
 
 def observed(function: Callable[..., Any], /, **case: Any) -> dict[str, Any]:
-    """A call's result, and what plain data would hide: its type, and how many lines ran."""
+    """A call's result, and what plain data would hide: its type, and whether it loops."""
     lines = 0
 
     def count(frame: FrameType, event: str, _: object) -> Any:
@@ -46,7 +46,8 @@ def observed(function: Callable[..., Any], /, **case: Any) -> dict[str, Any]:
     finally:
         sys.settrace(previous)
     kind = "Tensor" if isinstance(value, Tensor) else type(value).__name__
-    return {"value": value, "type": kind, "lines": lines}
+    # The count itself would differ between two answers that make the same mistake.
+    return {"value": value, "type": kind, "loops": lines >= MANY}
 
 
 def batched(
@@ -59,7 +60,7 @@ def batched(
     """An exercise that must return a tensor, with no loop over the batch."""
 
     def strict_judge(case: Case, result: Any) -> None:
-        if not isinstance(result, dict) or result.keys() != {"value", "type", "lines"}:
+        if not isinstance(result, dict) or result.keys() != {"value", "type", "loops"}:
             raise Wrong("It must return a tensor.")
         judge(case, result["value"])
         if result["type"] != "Tensor":
@@ -67,9 +68,9 @@ def batched(
                 f"The numbers are right, but come as `{result['type']}`. Return one tensor: "
                 "stack a list, and leave out `.item()` and `.numpy()`, which lose the gradient."
             )
-        if not isinstance(result["lines"], int) or result["lines"] >= MANY:
+        if result["loops"]:
             raise Wrong(
-                f"The numbers are right, but {result['lines']} lines of Python ran: it loops over "
+                "The numbers are right, but hundreds of lines of Python ran: it loops over "
                 "the batch. Let each operation work on all the rows at once."
             )
 
@@ -452,8 +453,15 @@ def rates_judge(case: Case, result: Any) -> None:
         raise Wrong("The rate never changes, and no constant rate reaches the goal.", measured)
     without_noise = line_fit.loss(line_fit.path(rates, np.zeros((len(rates), 2)))[-1])
     if without_noise > losses[-1] / 2:
-        raise Wrong("Most of the final loss is distance that was never covered.", measured)
-    raise Wrong("Most of the final loss comes from the noise.", measured)
+        raise Wrong(
+            "Most of the final loss is distance that was never covered. "
+            "Are the rates large enough, for long enough?",
+            measured,
+        )
+    raise Wrong(
+        "Most of the final loss comes from the noise. How much of it do the last steps let in?",
+        measured,
+    )
 
 
 # tensors_choose

@@ -40,7 +40,8 @@ WRONG = {
     "imitation_dagger": [
         ("visit(driver)", "visit(expert)", "expert drives in every round"),
         ("visit(driver)", "visit(policies[0] if policies else expert)", "newest policy"),
-        ("examples(expert,", "examples(driver,", "not the expert's"),
+        ("examples(expert,", "examples(driver,", "learner's own controls"),
+        ("append(labels)", "append(labels.flip(0))", "not the expert's"),
         ("torch.cat(all_inputs), torch.cat(all_labels)", "inputs, labels", "Keep all the old"),
         ("torch.cat(all_inputs), torch.cat(all_labels)", "torch.cat(all_labels), torch.cat(all_inputs)", "inputs first"),
         ("range(rounds)", "range(rounds + 1)", "once in each round"),
@@ -49,15 +50,19 @@ WRONG = {
     ],
     "imitation_shaky": [
         ("labels.append(advice)", "labels.append(advice + shake)", "include the noise"),
+        ("labels.append(advice)", "labels.append(advice - shake)", "cancel the noise"),
         ("advice + shake", "advice", "never reaches"),
         ("advice + shake", "shake", "Only the noise"),
         ("advice + shake", "advice + noise[0]", "plus noise[t]"),
         ("expert(x)", "expert(starts)", "for states[t]"),
         ("states.append(x)", "states.append(dynamics(x, advice + shake))", "record first"),
     ],
+    "imitation_score": [("off_road.cumsum(dim=0) == 0", "~off_road", "breaks rule 2")],
     "imitation_features": [
-        ("(gaps * lefts).sum(dim=1, keepdim=True)", "torch.cat([gaps, headings], 1)", "leave the road"),
-        ("gaps * lefts", "gaps * headings", "leave the road"),
+        ("(gaps * lefts).sum(dim=1, keepdim=True)", "torch.cat([gaps, headings], 1)", "map is turned"),
+        ("targets - positions", "targets", "map is moved"),
+        ("(gaps * lefts).sum(dim=1, keepdim=True)", "gaps[:, 1:].atan2(gaps[:, :1]) - headings[:, 1:].atan2(headings[:, :1])", "jumps by 2π"),
+        ("gaps * lefts", "gaps * headings", "left from right"),
         ("(gaps * lefts).sum(dim=1, keepdim=True)", "gaps.repeat(1, 5)", "8 features at most"),
     ],
 }  # fmt: skip
