@@ -11,7 +11,7 @@ from lib._support.arrays import is_tensor, to_numpy
 
 def show_case(case: dict[str, Any]) -> str:
     lines = [show(f"{name} =", value) for name, value in case.items()]
-    return "\n".join(["With", *lines]) if lines else "It takes no arguments."
+    return "\n".join(["With", *lines]) if lines else ""
 
 
 def show(label: str, value: Any) -> str:

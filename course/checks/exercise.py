@@ -90,7 +90,7 @@ class Exercise:
                 fitting = [slip for slip in slips if slip.explains(results, failed)]
                 is_design = self.is_own and not isinstance(self.judge, recorded)
                 index, problem, details = explain(failures, fitting, None if is_design else locate)
-                return "\n".join([problem, show_case(cases[index]), *details])
+                return "\n".join(filter(None, [problem, show_case(cases[index]), *details]))
             if len(results) >= len(cases):
                 return None
             if not report["show_case"]:
