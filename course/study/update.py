@@ -10,6 +10,7 @@ from course import CourseError
 from course.grading.cells import Unreadable, read_file, read_notebook
 from course.study.finding import BACKUPS, copies_in
 from course.study.merge import merge
+from course.study.trust import pass_on_trust
 from course.study.versions import has_changed
 from lib._support import resources
 from lib._support.files import write_atomically
@@ -58,9 +59,11 @@ def _update(lesson: str, path: Path, folder: Path) -> bool:
     names = (folder / BACKUPS / f"{path.stem}-{number}.ipynb" for number in itertools.count(1))
     backup = next(name for name in names if not name.exists())
     mode = stat.S_IMODE(path.stat().st_mode)
-    for target, written in (backup, content), (path, json.dumps(notebook, indent=1).encode()):
+    merged = json.dumps(notebook, indent=1).encode()
+    for target, written in (backup, content), (path, merged):
         write_atomically(target.resolve(), written)  # a link stays a link
         target.chmod(mode)
+    pass_on_trust(content, merged)
     print(f"{path} is updated. The old file is {backup.relative_to(folder)}.")
     if notes:
         print(f'    Search it for "Updated." to find the notes on your work ({notes} in all).')

@@ -11,6 +11,7 @@ import nbformat
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from nbformat.sign import NotebookNotary
 
 from course.cli import main
 from course.grading import template as template_module
@@ -338,3 +339,16 @@ def test_an_update_leaves_current_unreadable_and_the_courses_own_files_alone(tmp
     assert main(["update", str(tmp_path)]) == 1
     assert "cut off" in capsys.readouterr().out and not (tmp_path / "old").exists()
     assert main(["update", str(resources.find("notebooks"))]) == 2
+
+
+@pytest.mark.parametrize("trusted", [True, False])
+def test_jupyter_trusts_the_new_file_as_it_did_the_old(tmp_path, monkeypatch, trusted):
+    monkeypatch.setenv("JUPYTER_DATA_DIR", str(tmp_path / "jupyter"))
+    path = tmp_path / "work" / MPPI / f"{MPPI}.ipynb"
+    path.parent.mkdir(parents=True)
+    path.write_bytes(before := encoded(released()))
+    with NotebookNotary() as notary:
+        if trusted:
+            notary.sign(nbformat.read(path, 4))
+        assert update.update_all(tmp_path / "work") and path.read_bytes() != before
+        assert notary.check_signature(nbformat.read(path, 4)) == trusted
