@@ -152,6 +152,12 @@ def test_borrowing_survives_run_all_and_is_never_silent(run_all, edits, after):
     cells = run_all(edits, after, save="toy-points" in after)
     note = f"This cell runs on the course's answer to {ONE}, which you borrowed."
     assert shown(cells["last"]) == [note, "the last entry of the table is 4"]
+    assert not any(
+        "sets aside" in text
+        for cell in cells.values()
+        if cell.cell_type == "code"
+        for text in shown(cell)
+    )
     assert score(cells) == 0
     assert f"| {ONE} | 0 / 2 | borrowed" in shown(cells["toy-points"])[0]
 
@@ -169,6 +175,8 @@ def test_what_reference_does_to_a_written_answer_and_says_to_bad_names(run_all):
     kept, replaced, mistyped, unquoted, own = (shown(cells[f"halve-check-{i}"]) for i in range(5))
     assert "\n".join(kept).endswith("double stays as it is.\ndouble")
     assert "\n".join(replaced).endswith("is now the reference, and earns no marks.\nreference")
+    assert replaced[0].startswith(f"This cell sets aside your own answer to {ONE}. To go back")
+    assert "sets aside" not in "\n".join(kept)
     assert mistyped == ['✗ This lesson has no exercise "dubble". Did you mean "double"?']
     assert "in quotes" in unquoted[0]
     assert "has no reference" in own[0] and "one cell waits for it, under “Distance”" in own[0]

@@ -65,6 +65,11 @@ class Guide:
         """Note a loan. Returns whether the reference takes the answer's place."""
         self._borrowed.add(answer)
         is_assigned = self._run is not None and answer in loans.borrowed_in(self._run.source)
+        if is_assigned and self.answers.state(answer) is State.WRITTEN:
+            show(
+                f"This cell sets aside your own answer to {self.links([answer])}. "
+                "To go back to it, delete the line that borrows, and run your answer again."
+            )
         return bool(self._lend_again([answer])) or is_assigned
 
     def waiting_for(self, answer: str) -> list[Step]:
