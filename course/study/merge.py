@@ -18,7 +18,7 @@ from course.study.scope import Scope, Statement, bindings, needs, split
 from course.study.versions import ADDED, Json, current_stamp, fresh_copy, original_stamp
 from course.syllabus import topic_of
 
-_BORROWING = re.compile(r"""^(?:\w+ *= *)?check\.reference\(\s*["'](\w+)["']\s*\).*""", re.M)
+BORROWING = re.compile(r"""^(?:\w+ *= *)?check\.reference\(\s*["'](\w+)["']\s*\).*""", re.M)
 _CHECKING = re.compile(r"""\bcheck(?:\.\w+)?\(\s*["'](\w+)["']""")
 
 
@@ -142,7 +142,7 @@ class _Merging:
         if not slot or old.name in self.filled or old.name.endswith(CHECK_SUFFIX):
             return False
         code = inspect_code(old.cell.source)
-        keeps_outline = old.name in code.outlines and not _BORROWING.search(old.cell.source)
+        keeps_outline = old.name in code.outlines and not BORROWING.search(old.cell.source)
         return (
             self.before.get(old.name) == self.now[old.name]
             and slot.is_code == old.cell.is_code
@@ -245,17 +245,17 @@ class _Merging:
 
     def _overrides(self, old: _Old) -> str | None:
         source = old.cell.source
-        borrowed = _BORROWING.findall(source)
+        borrowed = BORROWING.findall(source)
         for name in borrowed:
             if name in self.filled and _defines(self.filled[name].cell.source, name):
                 return f"Borrowing `{name}` would override your answer."
             if not _can_be_borrowed(self.lesson, name):
-                return f"`{name}` can no longer be borrowed."
+                return f"`{name}` cannot be borrowed."
         outlines = inspect_code(source).outlines & set(self.template.answers) - set(borrowed)
         return f"This outline of `{min(outlines)}` would override an answer." if outlines else None
 
     def _outdated(self, old: _Old) -> str | None:
-        is_borrowing = old.name in _BORROWING.findall(old.cell.source)
+        is_borrowing = old.name in BORROWING.findall(old.cell.source)
         if old.name and not is_borrowing:
             fate = "has changed" if old.name in self.slots else "is no longer in the lesson"
             return f"`{old.name}` {fate}."
@@ -274,7 +274,7 @@ class _Merging:
 
 def _defines(source: str, name: str) -> bool:
     """Neither an outline nor a borrowed function is an answer."""
-    code = inspect_code(_BORROWING.sub("", source))
+    code = inspect_code(BORROWING.sub("", source))
     return name in code.binds and name not in code.outlines and name in bindings([source])
 
 

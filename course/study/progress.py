@@ -11,6 +11,7 @@ from course.grading.modules import read_saved
 from course.grading.template import templates
 from course.grading.work import Work
 from course.study.finding import copies_in, copy_in_use
+from course.study.merge import BORROWING
 from course.syllabus import shipped
 from lib._support.files import write_atomically
 
@@ -76,7 +77,10 @@ def _passes(works: dict[str, Work]) -> dict[str, list[str]]:
 def _describe(work: Work, passed: list[str] | None) -> str:
     template = work.template
     if passed is None:
-        return f"{len(work.homes)} of {len(template.answers)} exercises written"
+        written = sum(
+            name not in BORROWING.findall(work.source(home)) for name, home in work.homes.items()
+        )
+        return f"{written} of {len(template.answers)} exercises written"
     points, left = template.points, [name for name in template.points if name not in passed]
     earned = sum(points[name] for name in passed)
     words = (

@@ -47,6 +47,8 @@ def check_notebook(path: Path) -> bool:
         if diagnosis:
             print(textwrap.indent(diagnosis, "    "))
     print(f"{'total':<{width}} {sum(earned.values()):g} / {sum(points.values()):g}")
+    if template.tests:
+        print(f"Grading may run hidden tests too, for {', '.join(template.tests)}.")
     if work.is_blank:
         print("This file holds no answers. Have you saved it?")
     elif not all(map(work.written, template.written)):

@@ -42,10 +42,13 @@ def test_check_and_status_agree_and_the_welcome_page_remembers(tmp_path):
     (tmp_path / PLACE).write_bytes(encoded(solved(mppi_weights=borrowed)))
     (tmp_path / LQR / f"{LQR}.ipynb").write_bytes(encoded(solved(LQR)))
     workspace.fill(tmp_path)
-    assert "exercises written" in (tmp_path / "welcome.ipynb").read_text()
+    rows = nbformat.read(tmp_path / "welcome.ipynb", 4).cells[0].source.splitlines()
+    but_for_the_loan = f"{len(template.answers) - 1} of {len(template.answers)} exercises written"
+    assert but_for_the_loan in next(row for row in rows if MPPI in row)
 
     done = course("check", "06", cwd=tmp_path / LQR)
     assert done.returncode == 1 and "reference" in done.stdout
+    assert "hidden tests" not in done.stdout
     earned, total = full_marks(without=["mppi_weights"]), full_marks()
     assert f"{earned:g} / {total:g}" in done.stdout.rpartition("\ntotal")[2]
     passed = len(re.findall(r"\d +pass$", done.stdout, re.MULTILINE))
