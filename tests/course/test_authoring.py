@@ -291,7 +291,8 @@ def test_a_student_checks_and_cannot_grade_with_a_bundle(bundled, graded, tmp_pa
     submitted = graded[0] / "class"
     assert re.search("total +16.5 / 16.5", run("check", *submitted.glob("right/*/*")).stdout)
     plain = run("check", *submitted.glob("wrong-root/*/*")).stdout
-    assert re.search("total +5 / 7", plain) and "hidden tests too, for test_" in plain
+    assert re.search("total +5 / 7", plain)
+    assert "hidden tests too, for is_prime, test_root, count." in plain
     assert "instructor's copy" in run(*GRADE, submitted, "--out", tmp_path).stderr
     assert "needs a clone" in run("new", "92_more").stderr
 
