@@ -97,6 +97,14 @@ def book(options: argparse.Namespace) -> int:
     return 1 if warnings else 0
 
 
+def slides(options: argparse.Namespace) -> int:
+    from course.book.slides import build_slides
+
+    deck = build_slides(_checkout(), options.out, options.lesson, fresh=options.fresh)
+    print(f"Open {deck.resolve().as_uri()}")
+    return 0
+
+
 def _checkout() -> Path:
     from lib._support import resources
 
@@ -145,3 +153,8 @@ def add_authoring_commands(command: Callable[..., argparse.ArgumentParser]) -> N
     sub.add_argument("lessons", nargs="*", help="default: all")
     sub.add_argument("--out", type=Path, default=Path("book"), metavar="DIR", help="default: book")
     sub.add_argument("--fresh", action="store_true", help="run unchanged lessons again too")
+
+    sub = command(slides, "Make a lesson's slides, which work offline and print to PDF.")
+    sub.add_argument("lesson", help="06, mppi or 06_mppi")
+    sub.add_argument("--out", type=Path, default="slides", metavar="DIR", help="default: slides")
+    sub.add_argument("--fresh", action="store_true", help="run the lesson again, even if unchanged")

@@ -21,10 +21,9 @@ NEEDED = ("sphinx", "myst_nb", "furo", "sphinx-mathjax-offline")
 
 def build_book(root: Path, out: Path, names: Sequence[str] = (), *, fresh: bool = False) -> str:
     """Make out/index.html from the checkout at `root`. Returns Sphinx's warnings."""
-    chosen = _choose(root, names)
-    if not all(map(importlib.util.find_spec, NEEDED)):
-        raise CourseError(f"The book needs Sphinx. Install it with:\n{install_command(root)}")
-    cache = out / ".cache"
+    chosen = choose(root, names)
+    require(root, NEEDED, "The book needs Sphinx. Install it with:")
+    cache = out / lessons.CACHE
     if out.exists() and not cache.is_dir() and any(out.iterdir()):
         raise CourseError(f"{out} holds other files. Give --out an empty folder, or a new one.")
     cache.mkdir(parents=True, exist_ok=True)
@@ -33,12 +32,18 @@ def build_book(root: Path, out: Path, names: Sequence[str] = (), *, fresh: bool 
     worked = {lesson: lessons.read(root, lesson) for lesson in chosen}
     sources |= equations.pages(root, worked)
     for lesson, notebook in worked.items():
-        lessons.add_outputs(notebook, cache / "outputs" / f"{lesson.name}.json", fresh=fresh)
+        lessons.add_outputs(notebook, lessons.kept_outputs(out, lesson), fresh=fresh)
         sources[f"{pages.address(lesson)}.ipynb"] = lessons.page(notebook)
     sources["references.md"] = pages.references(worked)
     sources["index.md"] = pages.index(chosen, sources)
     _mirror(sources, cache / "source", out)
     return _run_sphinx(cache, out)
+
+
+def require(root: Path, packages: Sequence[str], advice: str) -> None:
+    """Those of the `book` extra."""
+    if not all(map(importlib.util.find_spec, packages)):
+        raise CourseError(f"{advice}\n{install_command(root)}")
 
 
 def install_command(root: Path) -> str:
@@ -48,7 +53,7 @@ def install_command(root: Path) -> str:
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 
-def _choose(root: Path, names: Sequence[str]) -> list[Lesson]:
+def choose(root: Path, names: Sequence[str]) -> list[Lesson]:
     present = [lesson for lesson in LESSONS if lessons.source(root, lesson).is_file()]
     if not present:
         raise CourseError(

@@ -22,6 +22,7 @@ from course.checks.notebook.notes import WAITS
 from course.syllabus import Lesson
 from lib._support.files import write_atomically
 
+CACHE = ".cache"
 STILL = "A still picture. In the notebook, this figure has controls."
 SOLUTION = re.compile(r"^( *)### BEGIN SOLUTION\n(.*?)\n *### END SOLUTION", re.DOTALL | re.M)
 
@@ -44,6 +45,10 @@ def _inline_attachments(cell: NotebookNode) -> None:
         kind, data = next(iter(bundle.items()))
         uri = f"data:{kind};base64,{''.join(data.split())}"
         cell.source = cell.source.replace(f"attachment:{name}", uri)
+
+
+def kept_outputs(out: Path, lesson: Lesson) -> Path:
+    return out / CACHE / "outputs" / f"{lesson.name}.json"
 
 
 def add_outputs(notebook: NotebookNode, kept: Path, *, fresh: bool) -> None:
