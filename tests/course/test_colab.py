@@ -97,6 +97,7 @@ def test_a_missing_package_is_added_and_none_is_replaced(tmp_path):
     with serving_index(tmp_path / "index") as index:
         variables = {k: v for k, v in os.environ.items() if not k.startswith("PIP_")}
         variables |= {"PIP_CONFIG_FILE": os.devnull, "PIP_INDEX_URL": index.url}
+        variables["PYTHONPATH"] = str(ROOT)
 
         def prepare(**requirements):
             code = (

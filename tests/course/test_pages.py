@@ -76,7 +76,8 @@ def test_the_report_groups_mistakes_by_kind(out, browser):
     page = opened(browser, out / "report.html")
     rows = {row.split("\t")[0]: row for row in page.locator("tr").all_inner_texts()}
     counted = re.findall(r"(\d+) × (\w+ \w+)", rows["mppi_weights"])
-    assert counted == [("6", "The weights"), ("2", "The costliest")]
+    assert counted == [("6", "The result"), ("2", "The costliest")]
+    assert "times a constant factor" in rows["mppi_weights"]
     assert "1 of 1" in rows["mppi_together"] and "8 not tried" in rows["mppi_together"]
     assert "8 did not answer" in rows["Written answer"]
     page.get_by_text("The written answers").click()
