@@ -4,6 +4,7 @@ The words say what kind of slip it is, and never what to write in its place.
 """
 
 import ast
+import copy
 from collections.abc import Iterator, Sequence
 
 CONFUSED = (
@@ -170,7 +171,9 @@ def _across_the_loop(
     above: list[ast.stmt], loop: ast.For | ast.While, below: list[ast.stmt]
 ) -> Iterator[tuple[list[ast.stmt], str]]:
     def holding(body: list[ast.stmt]) -> ast.stmt:
-        return ast.copy_location(type(loop)(**dict(ast.iter_fields(loop)) | {"body": body}), loop)
+        changed = copy.copy(loop)
+        changed.body = body
+        return changed
 
     slip = "whether a step is inside this loop or outside it"
     for step in above:

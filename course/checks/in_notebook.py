@@ -108,7 +108,7 @@ class checker:
 def _convert_results(exercise: Exercise, function: Any, namespace: dict[str, Any]) -> None:
     """Put a converting version in the place of an answer whose types later cells do not expect."""
     (answer,) = exercise.functions
-    if namespace.get(answer) is function:
+    if answer in namespace and namespace[answer] is function:
         with contextlib.redirect_stdout(io.StringIO()):  # the answer is called once more
             namespace[answer] = conformed(exercise, function)
         if namespace[answer] is not function:

@@ -94,7 +94,7 @@ class _Search:
         self, exercise: Exercise, tree: ast.FunctionDef, names: dict[str, Any], failing: int
     ) -> None:
         self._exercise, self._tree, self._clock = exercise, tree, Clock()
-        self._names = names | _HELPERS | {CLOCK: self._clock}
+        self._names: dict[str, Any] = names | _HELPERS | {CLOCK: self._clock}
         cases = exercise.cases(None)
         self._cases = [(failing, cases[failing]), *enumerate(cases)]
         tree.decorator_list = []
@@ -115,7 +115,7 @@ class _Search:
             self._replacing(changes.wrappings),
             self._replacing(changes.additions),
         ):
-            found = []
+            found: list[Candidate] = []
             for candidate in candidates:
                 if time.process_time() > deadline:
                     return found
