@@ -22,6 +22,12 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.xdist_group(item.path.stem))
 
 
+@pytest.fixture(autouse=True)
+def imports_from_the_current_folder(monkeypatch):
+    """Grading sets this for its workers, and a test that grades here must not pass it on."""
+    monkeypatch.delenv("PYTHONSAFEPATH", raising=False)
+
+
 def missing(program):
     """Skip a test that needs a system program. CI installs them all, so there it is a failure."""
     (pytest.fail if os.environ.get("COURSE_REQUIRE_PROGRAMS") else pytest.skip)(f"needs {program}")

@@ -95,6 +95,10 @@ def _slips(
         results = bench.run_edited(exercise, changed, PRACTICE_SEED, seconds)["results"]
         signatures = enumerate(map(signature, results))
         wrong = [(i, each) for i, each in signatures if not alike(each, right_signatures[i])]
+        if wrong and len(wrong) < SIGNATURES_KEPT:  # a small part can be wrong beside a large one
+            with np.errstate(all="ignore"):
+                failed = dict(exercise.failures(exercise.cases(None), results, None))
+            wrong = [(i, signature(results[i])) for i in sorted({*dict(wrong), *failed})]
         kept = wrong[:SIGNATURES_KEPT]
         if kept and (words, str(kept)) not in seen and str(kept) not in seen:
             seen.add((words, str(kept)) if is_general else str(kept))

@@ -84,8 +84,6 @@ def _release(root: Path, lesson: str, notebook: Json) -> None:
     from course.nbgrader_setup import configure
 
     def cleaned(cell: Json) -> Json:
-        # The speaker's notes are the lecturer's, and may answer the lesson's questions.
-        cell = cell | {"metadata": {k: v for k, v in cell["metadata"].items() if k != "slides"}}
         is_outline = role(cell).get("solution") and "BEGIN SOLUTION" not in cell["source"]
         shown = "" if is_outline else cell["source"].partition("BEGIN SOLUTION")[0]
         kept = {name: each for name, each in cell.get("attachments", {}).items() if name in shown}

@@ -50,6 +50,11 @@ def begin(folder, site, *, written=False):
     return instructor, site
 
 
+def with_writing(score):
+    """As a grade, when the written answer's 3 points count too."""
+    return round(100 * score / (ALL + 3), 2)
+
+
 def grades(site, title=WEEK_1):
     return [site.grades.get((title, student), "") for student in site.students]
 
@@ -224,7 +229,7 @@ def test_every_member_gets_the_groups_grade_from_one_mark(tmp_path, site):
     assert "to mark: 1 " in instructor.printed
     mark_by_hand(instructor.out, "11" if isinstance(site, Canvas) else "Team Red", 3)
     instructor.week(WEEK_1)
-    assert grades(site) == [100, 100, 62.5, 81.25]
+    assert grades(site) == [100, 100, with_writing(SOME), with_writing(ALL)]
     assert all(site.feedback[WEEK_1, member] for member in (ADA, BO, CY))
 
 
@@ -257,7 +262,7 @@ def test_marks_given_anonymously_follow_the_student_when_names_are_shown(tmp_pat
     site.anonymous = False
     site.submit(WEEK_1, CY, {"a.ipynb": RIGHT})
     rows = instructor.week(WEEK_1)
-    assert grades(site) == [100, 87.5, 81.25, ""]
+    assert grades(site) == [100, with_writing(ALL + 1), with_writing(ALL), ""]
     assert len({student for student, _ in rows}) == 4
     site.submit(WEEK_1, ADA, {"a.ipynb": with_essay("The same words.", json.loads(encoded(WRONG)))})
     instructor.week(WEEK_1)
@@ -318,7 +323,7 @@ def test_a_folder_named_after_two_students_gives_neither_the_others_grade(tmp_pa
     instructor.run(tmp_path / "b", section_b)
     assert uploaded() == ["", f"{SOME:g}"]
     instructor.run(tmp_path / "a", section_b)
-    assert uploaded() == ["", "10"] and "has another id" in instructor.printed
+    assert uploaded() == ["", f"{SOME:g}"] and "has another id" in instructor.printed
 
     hand_in(tmp_path / "c", "Wei Zhang", solved(LQR), LQR)
     instructor.run(tmp_path / "c", section_b + b"\n1,Wei Zhang")

@@ -75,7 +75,7 @@ def test_canvas_round_trip(tmp_path):
     assert "06_mppi-1.ipynb" in rows["1234"]["note"]
 
     returned = table(out / "upload/canvas-graded.csv")
-    scaled = f"{32 * full_marks() / (full_marks() + 3):g}"
+    scaled = f"{32 * full_marks() / (full_marks() + 3):.2f}"
     grades = [row["Lesson 06 MPPI (901)"] for row in returned]
     assert grades == ["32.00", scaled, scaled] and "Essay (7)" not in returned[0]
     with zipfile.ZipFile(out / "upload/06_mppi-feedback.zip") as archive:

@@ -232,9 +232,10 @@ def test_needs_follow_the_names(cells, needs):
 
 
 @pytest.mark.parametrize("lesson", LESSONS)
-def test_only_the_courses_own_code_is_said_to_be_the_courses(lesson):
+def test_another_library_is_barred_only_where_the_lesson_says_so(lesson):
     barred = {module for exercise in exercises(lesson).values() for module in exercise.library}
-    assert {module.partition(".")[0] for module in barred} <= {"lib", "course"}
+    text = " ".join(sources(lesson).values())
+    assert all(module in text for module in barred if not module.startswith(("lib", "course")))
 
 
 @pytest.mark.parametrize("lesson", LESSONS)

@@ -17,7 +17,6 @@ from nbgrader.api import Gradebook
 from nbgrader.utils import notebook_hash
 
 from course import CourseError
-from course.grading.template import templates
 from tests.course.lab import free_port, serving
 from tests.course.sites import zipped
 from tests.course.submissions import (
@@ -121,9 +120,6 @@ def test_a_marked_answer_that_is_deleted_waits_until_a_marker_confirms(instructo
     )
 
 
-LAST_CHECK = f"{[*templates()[MPPI].points][-1]}-check"
-
-
 def appended(cell_id, text):
     notebook = solved()
     cell(notebook, cell_id)["source"] += text
@@ -138,7 +134,7 @@ def appended(cell_id, text):
             for after in ("mppi-question", "mppi-answer", "mppi-rubric", "mppi-summary")
             for source, kind in (("My reason.", "markdown"), ("My reason.", "code"))
         ),
-        insert(solved(), "My reason.", after=LAST_CHECK, kind="raw"),
+        insert(solved(), "My reason.", after="mppi-mended", kind="raw"),
         insert(solved(), "# My reason.", after="mppi-rubric"),
         appended("mppi-question", "\n\nMy reason."),
         appended("mppi-rubric", " My reason."),
@@ -221,7 +217,7 @@ def test_the_exchange_returns_feedback_on_a_renamed_notebook_in_any_zone(instruc
 
     nbgrader = [sys.executable, "-m", "nbgrader", "release_feedback", lesson]
     subprocess.run(nbgrader, cwd=folder, check=True)
-    score = f"{full_marks() - 3:g} / {full_marks():g}"
+    score = f"{full_marks(LQR):g} / {full_marks(LQR) + 3:g}"
     for student, words in (("ada", score), ("bo", "cut off"), ("cy", "the wrong lesson")):
         fetched = notebook_hash(secret=student, notebook_id=files[student][0])
         assert words in (folder / f"exchange/control/feedback/{fetched}.html").read_text("utf-8")

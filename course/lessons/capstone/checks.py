@@ -20,8 +20,8 @@ LIBRARY = ("lib.tasks.contest", "lib.simulation", "lib.problem")
 
 
 def slide(x: np.ndarray, u: np.ndarray) -> np.ndarray:
-    """f(x, u) = 2 x + u"""
-    return 2 * x + u
+    """f(x, u) = u - 2 x"""
+    return u - 2 * x
 
 
 def distance_and_effort(x: np.ndarray, u: np.ndarray) -> np.ndarray:

@@ -106,7 +106,13 @@ MOTIONS = {  # clearance and upward speed
 
 
 def swing_with(landing: Function) -> Any:
-    return bench.plan_swing(lambda clearance, rising: landing(clearance.copy(), rising.copy()))
+    def residuals(clearance: np.ndarray, rising: np.ndarray) -> Any:
+        result = landing(clearance.copy(), rising.copy())
+        if np.size(result) != clearance.size:
+            raise ValueError(f"{clearance.size} entries need one residual each, got {result!r:.60}")
+        return result
+
+    return bench.plan_swing(residuals)
 
 
 def soft_judge(case: Case, result: Any) -> None:
