@@ -266,7 +266,7 @@ def test_marks_given_anonymously_follow_the_student_when_names_are_shown(tmp_pat
     assert len({student for student, _ in rows}) == 4
     site.submit(WEEK_1, ADA, {"a.ipynb": with_essay("The same words.", json.loads(encoded(WRONG)))})
     instructor.week(WEEK_1)
-    assert grades(site)[0] == 81.25
+    assert grades(site)[0] == with_writing(SOME + 3)
 
 
 @pytest.mark.parametrize("names", [("a.ipynb", "b.ipynb"), ("b.ipynb", "a.ipynb")])
@@ -330,7 +330,8 @@ def test_a_folder_named_after_two_students_gives_neither_the_others_grade(tmp_pa
     assert uploaded() == ["", "", ""] and "several students have this name" in instructor.printed
     (tmp_path / "c/Wei Zhang").rename(tmp_path / "c/2")
     rows = instructor.run(tmp_path / "c", section_b + b"\n1,Wei Zhang")
-    assert uploaded() == ["10", "", ""] and len({student for student, _ in rows}) == 3
+    assert uploaded() == [f"{full_marks(LQR):g}", "", ""]
+    assert len({student for student, _ in rows}) == 3
 
 
 def test_a_zip_with_no_common_lesson_asks_for_it(tmp_path):
