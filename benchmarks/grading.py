@@ -18,7 +18,7 @@ from nbgrader.api import Gradebook
 
 from benchmarks.timing import duration
 from tests.course.submissions import MPPI, blank, cell, hand_in, table
-from tests.lessons.support import LESSONS, ROOT, answers, edited, sources
+from tests.lessons.support import LESSONS, ROOT, answers, edited, sources, wrong_edits
 
 
 def make_class(folder: Path, students: int, lessons: Sequence[str]) -> None:
@@ -27,9 +27,9 @@ def make_class(folder: Path, students: int, lessons: Sequence[str]) -> None:
     for lesson in lessons:
         for student in range(students):
             notebook = blank(lesson)
-            for name, mistakes in answers(lesson).WRONG.items():
-                right = rng.choice([sources(lesson)[name], *answers(lesson).RIGHT[name]])
-                wrong = edited(lesson, name, *rng.choice(mistakes)[:2])
+            for name, others in answers(lesson).RIGHT.items():
+                right = rng.choice([sources(lesson)[name], *others])
+                wrong = edited(lesson, name, *rng.choice(wrong_edits(lesson, name))[:2])
                 (source,) = rng.choices([right, wrong, cell(notebook, name)["source"]], [80, 15, 5])
                 cell(notebook, name)["source"] = f"{source}\n# by {student}"
             hand_in(folder / "submitted", f"student{student}", notebook, lesson)

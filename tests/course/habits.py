@@ -15,12 +15,11 @@ from dataclasses import dataclass, field
 import nbformat
 from nbclient import NotebookClient
 
-from course.authoring.recording import mistakes
 from course.checks import exercises
 from course.grading.template import templates
 from course.syllabus import topic_of
 from tests.course.submissions import blank, cell, encoded
-from tests.lessons.support import ROOT, answers, edited, sources
+from tests.lessons.support import answers, edited, sources, wrong_edits
 
 # For each lesson: a quick demonstration, and something true of a name that it makes.
 DEMONSTRATIONS = {
@@ -185,7 +184,7 @@ def ticks(notebook):
 
 @functools.cache
 def _bodies(lesson, name):
-    edits = [*answers(lesson).WRONG.get(name, []), *mistakes(ROOT, lesson).get(name, [])]
+    edits = wrong_edits(lesson, name)
     wrong = [edited(lesson, name, old, new) for old, new, _ in edits[:4]]
     right = [sources(lesson)[name], *answers(lesson).RIGHT[name]]
     return {

@@ -6,7 +6,7 @@ import json
 import os
 from pathlib import Path
 
-from course.authoring.recording import graded
+from course.authoring.recording import graded, mistakes
 from course.syllabus import shipped, topic_of
 
 ROOT = Path(__file__).parents[2]
@@ -42,6 +42,11 @@ def sources(lesson):
 
 def answers(lesson):
     return importlib.import_module(f"tests.lessons.answers.{topic_of(lesson)}")
+
+
+def wrong_edits(lesson, name):
+    """Each is a text of the worked answer, what replaces it, and words of the diagnosis."""
+    return [*answers(lesson).WRONG.get(name, []), *mistakes(ROOT, lesson).get(name, [])]
 
 
 def edited(lesson, cell, old, new):

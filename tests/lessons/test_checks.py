@@ -4,14 +4,22 @@ import sys
 
 import pytest
 
-from course.authoring.recording import graded, mistakes
+from course.authoring.recording import graded
 from course.checks import CheckFailed, checker, diagnose, exercises
 from course.checks.borrowing import lend
 from course.checks.independence import earlier_exercises
 from course.checks.plain import to_plain
 from course.checks.probe import copy_of
 from course.grading.template import templates
-from tests.lessons.support import ANSWERS, LESSONS, ROOT, answers, define, edited, sources
+from tests.lessons.support import (
+    ANSWERS,
+    LESSONS,
+    answers,
+    define,
+    edited,
+    sources,
+    wrong_edits,
+)
 
 SEEDS = range(6)
 each_answer = pytest.mark.parametrize(("lesson", "name"), ANSWERS)
@@ -41,7 +49,7 @@ def test_right_answers_pass(lesson, name):
 
 @each_answer
 def test_wrong_answers_are_diagnosed(lesson, name):
-    edits = [*answers(lesson).WRONG.get(name, []), *mistakes(ROOT, lesson).get(name, [])]
+    edits = wrong_edits(lesson, name)
     assert len(edits) >= 3
     for old, new, expected in edits:
         function = define(lesson, name, edited(lesson, name, old, new))
