@@ -19,7 +19,7 @@ from course.authoring.trials import Workbench
 from course.checks import exercises
 from course.checks.compare import recorded
 from course.checks.conforming import form_returned
-from course.checks.exercise import Exercise
+from course.checks.exercise import Exercise, Wrong
 from course.checks.recordings import SIGNATURES_KEPT, alike, key_file, public_file, signature
 from course.grading.cells import read_notebook
 from course.syllabus import topic_of
@@ -96,13 +96,25 @@ def _slips(
         signatures = enumerate(map(signature, results))
         wrong = [(i, each) for i, each in signatures if not alike(each, right_signatures[i])]
         if wrong and len(wrong) < SIGNATURES_KEPT:  # a small part can be wrong beside a large one
-            with np.errstate(all="ignore"):
-                failed = dict(exercise.failures(exercise.cases(None), results, None))
+            failed = _failed_cases(exercise, results, right)
             wrong = [(i, signature(results[i])) for i in sorted({*dict(wrong), *failed})]
         kept = wrong[:SIGNATURES_KEPT]
         if kept and (words, str(kept)) not in seen and str(kept) not in seen:
             seen.add((words, str(kept)) if is_general else str(kept))
             yield [words, is_general, kept]
+
+
+def _failed_cases(exercise: Exercise, results: list[Any], right: list[Any]) -> Iterator[int]:
+    """Against `right` itself, since the values that the check would read are not stored yet."""
+    for index, (case, result) in enumerate(zip(exercise.cases(None), results, strict=False)):
+        try:
+            with np.errstate(all="ignore"):
+                if isinstance(exercise.judge, recorded):
+                    exercise.judge.compare(result, right[index])
+                else:
+                    exercise.judge(case, result)
+        except Wrong:
+            yield index
 
 
 def _as_json(name: str, results: list[Any]) -> Any:
