@@ -9,6 +9,8 @@ from traitlets.config import Config
 
 from course.authoring.source import PRIVATE
 
+NEVER_COPIED = (".*", "*.pyc", "__pycache__", "feedback")
+
 
 class DropSlides(NbGraderPreprocessor):
     """The speaker's notes are the lecturer's, and may answer the lesson's questions."""
@@ -22,7 +24,7 @@ def configure(config: Config) -> Config:
     config.CourseDirectory.source_directory = "solutions"
     config.CourseDirectory.release_directory = "notebooks"
     # nbgrader hands out every other file that lies beside a lesson's source.
-    config.CourseDirectory.ignore = [".*", "*.pyc", "__pycache__", "feedback", *PRIVATE]
+    config.CourseDirectory.ignore = [*NEVER_COPIED, *PRIVATE]
     config.GenerateAssignment.preprocessors.append(DropSlides)
     # With the default tag, a blank notebook whose tests are marked as skipped gets full marks.
     config.Execute.skip_cells_with_tag = secrets.token_hex(16)

@@ -85,7 +85,8 @@ class Exercise:
         cases, results = self.cases(seed), report["results"]
         with np.errstate(all="ignore"):
             if failures := dict(self.failures(cases, results, seed)):
-                failed = [index for index in failures if index < len(self.cases(None))]
+                in_the_notebook = len(self.cases(None))  # slips are recorded on those cases alone
+                failed = [index for index in failures if index < in_the_notebook]
                 slips = recording(self.lesson, self.name).slips
                 fitting = [slip for slip in slips if slip.explains(results, failed)]
                 is_design = self.is_own and not isinstance(self.judge, recorded)
